@@ -1,0 +1,71 @@
+"""Seeded awkward inputs, on which the fast code must agree with the reference loops.
+
+The unit tests try a few hundred. For a long run: python tests/awkward.py FIRST_SEED COUNT
+"""
+
+import math
+import sys
+from random import Random
+from unittest import mock
+
+import support  # noqa: F401  (Puts the project on the path.)
+
+# isort: split
+import reference
+
+import kmeans
+from data.generate import SHAPES, generate
+
+
+def points_for(rng):
+    n = rng.choice([rng.randint(1, 12), rng.randint(10, 60), rng.randint(50, 160)])
+    d = rng.choice([1, 1, 2, 2, 2, 3, 3, 4, 5, 8, rng.randint(1, 30)])
+    if rng.random() < 0.5:
+        step, levels = rng.choice([1, 0.25, 0.1, 0.3, 1 / 3]), rng.choice([2, 3, 5, 11, 40])
+        points = [[rng.randrange(levels) * step for _ in range(d)] for _ in range(n)]
+    else:
+        rows = generate(rng.choice(SHAPES), n, d, rng.randint(1, 6), rng.getrandbits(32), 0.02)
+        points = [list(point) for _, point in rows]
+    if rng.random() < 0.2:  # Duplicates.
+        few = points[: rng.randint(1, 12)]
+        points = [list(rng.choice(few)) for _ in points]
+    if rng.random() < 0.15:  # Near ties.
+        size = 10.0 ** -rng.randint(4, 17)
+        points = [[x + size * rng.randint(-2, 2) for x in point] for point in points]
+    if rng.random() < 0.15:  # Mixed scales.
+        scales = [10.0 ** rng.randint(-9, 9) for _ in range(d)]
+        points = [[x * scale for x, scale in zip(point, scales)] for point in points]
+    elif rng.random() < 0.15:  # The ends of the range, where squares underflow.
+        scale = rng.choice([1e-320, 1e-200, 1e-162, 1e-158, 1e-140, 1e-138, 1e100, 1e148])
+        points = [[x * scale for x in point] for point in points]
+    if rng.random() < 0.3:  # An offset.
+        offset = rng.choice([-0.5, -7, 1e3, 4e9, -1e12, 1e15])
+        points = [[x + offset for x in point] for point in points]
+    if rng.random() < 0.15:  # An outlier.
+        rng.choice(points)[rng.randrange(d)] = rng.choice([1e3, -1e9, 1e17, 1e150, -1e150])
+    if rng.random() < 0.2:
+        points.sort()
+    return [tuple(map(float, point)) for point in points]
+
+
+def kmeans_agrees(seed):
+    """Small blocks make these small inputs take every path that large ones do."""
+    rng = Random(seed)
+    points = points_for(rng)
+    k = rng.randint(1, min(len(points), rng.choice([3, 6, 12, 30, 60])))
+    leaf = rng.choice([1, 4, 16, 1000])
+    with mock.patch.multiple(kmeans, LEAF=leaf, WIDE_LEAF=2 * leaf):
+        result = kmeans.kmeans(points, k)
+    return (result.ids, result.centers) == reference.lloyd(points, points[:k])
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[1:])
+    wrong = [
+        (agrees.__name__, seed)
+        for agrees in (kmeans_agrees,)
+        for seed in range(first, first + count)
+        if not agrees(seed)
+    ]
+    print(f"{count} inputs for each script; disagreements: {wrong or 'none'}")
+    sys.exit(bool(wrong))

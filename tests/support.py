@@ -1,0 +1,64 @@
+"""What the tests share: the project on the path, scratch files, and running the commands."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+
+
+def points_of(rows):
+    """'0 1; 2 3' as points."""
+    return [tuple(map(float, row.split())) for row in rows.split(";")]
+
+
+def labeled(points):
+    return "".join(f"p {' '.join(map(repr, point))}\n" for point in points)
+
+
+def counted(points):
+    head = f"% {len(points[0])} dimensions\n% {len(points)} points\n"
+    return head + "".join(" ".join(map(repr, point)) + "\n" for point in points)
+
+
+def command(script, *arguments, python=sys.executable):
+    return [python, str(ROOT / f"{script}.py"), *map(str, arguments)]
+
+
+def other_pythons():
+    """The interpreters that pyenv has, by version, oldest first."""
+    found = {}
+    for path in Path.home().glob(".pyenv/versions/[23].*/bin/python"):
+        found[tuple(map(int, path.parts[-3].split(".")[:2]))] = str(path)
+    return dict(sorted(found.items()))
+
+
+class CommandTest(unittest.TestCase):
+    """Runs the scripts in a scratch folder."""
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def write(self, content, name="data.txt"):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def launch(self, argv, stdin="", **options):
+        options = {"capture_output": True, "encoding": "utf-8", "timeout": 120, **options}
+        return subprocess.run(argv, input=stdin, cwd=self.folder, **options)
+
+    def output(self, script, *arguments, stdin=""):
+        done = self.launch(command(script, *arguments), stdin)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return done.stdout
+
+    def assert_failed(self, done, status, *words):
+        self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
+        self.assertEqual(done.stderr.count("\n"), 1, done.stderr)
+        for word in words:
+            self.assertIn(word, done.stderr)
