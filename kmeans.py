@@ -34,11 +34,13 @@ if (_python := sys.version_info) < (3, 9):  # This program needs Python 3.9 or l
 
 import gc
 import os
+from io import BytesIO, TextIOWrapper
 from itertools import accumulate, chain, compress, count, islice, repeat
 from math import ceil, dist, floor, frexp, fsum, hypot, inf, log, sqrt
-from operator import add, lt, mul
+from operator import add, eq, lt
 from struct import Struct, pack
 from struct import error as StructError
+from time import monotonic
 
 TYPE_CHECKING = False  # Importing typing would take as long as a small run.
 if TYPE_CHECKING:
@@ -48,6 +50,8 @@ if TYPE_CHECKING:
 
     Point = tuple[float, ...]
     Columns = Sequence[Sequence[float]]
+    Job = tuple[Any, ...]
+    Runner = Callable[["Space", list[Job]], list[Any]]
 
 __version__ = "1.0.0"
 
@@ -59,10 +63,22 @@ MAX_MAGNITUDE = 1e150  # Squares of larger values could overflow.
 # == Lloyd's algorithm ==================================================================
 
 
-def kmeans(points: Iterable[Iterable[float]], k: int) -> Clustering:
-    """Cluster the points into k clusters. Bad input raises ValueError."""
-    space = Space(columns_of(points))
-    return lloyd(space, space.points[: whole("K", k, most=space.n)])
+def kmeans(
+    points: Iterable[Iterable[float]],
+    k: int,
+    *,
+    init: str = "",
+    restarts: int = 1,
+    seed: object = None,
+) -> Clustering:
+    """Cluster the points into k clusters. Bad input raises ValueError.
+
+    One run starts from the first k points and several from kmeans++, unless init says
+    otherwise. Without a seed, a fresh one is drawn.
+    """
+    init = init or ("first" if restarts == 1 else "kmeans++")
+    seed = os.urandom(8).hex() if seed is None else seed
+    return best_of(Space(columns_of(points)), k, init, restarts, seed)
 
 
 def lloyd(space: Space, centers: list[Point], suspects: tuple[int, ...] = ()) -> Clustering:
@@ -159,6 +175,184 @@ def whole(name: str, value: Any, most: float = inf) -> int:
         return int(value)
     limit = "up" if most == inf else f"to {most}, the number of rows"
     raise ValueError(f"{name} must be a whole number from 1 {limit}; it is {value!r}")
+
+
+# == Starts, restarts ===================================================================
+#
+# Each run draws from its own generator, named by a string, so no result depends on which
+# process does the run. Only random() is used: Python promises its sequence for a seed.
+
+
+def generator(name: str) -> Random:
+    from random import Random
+
+    return Random(name)
+
+
+def forgy(space: Space, k: int, rng: Random) -> list[Point]:
+    """The points of k different rows, drawn uniformly."""
+    rows: dict[int, None] = {}
+    while len(rows) < k:
+        rows[int(rng.random() * space.n)] = None
+    return [space.points[row] for row in rows]
+
+
+def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
+    """Greedy k-means++ (Arthur and Vassilvitskii, 2007).
+
+    A point's weight is its squared distance to the nearest center so far. Each new center
+    is the one of a few points, drawn by weight, that lowers the total weight most.
+    """
+    from bisect import bisect
+
+    def reached_by(center: Point) -> list[Block]:
+        return [b for b, most in widest.items() if dist(b.middle, center) < b.radius + most]
+
+    def lowered_by(center: Point) -> dict[int, float]:
+        return {
+            row: weight
+            for leaf in reached_by(center)
+            for row in compress(
+                leaf.rows, map(lt, map(dist, leaf.points, repeat(center)), reaches[leaf])
+            )
+            if (weight := squared(points[row], center)) < weights[row]
+        }
+
+    points, stretch = space.points, 1 + space.slop
+    centers = forgy(space, 1, rng)
+    weights = [squared(point, centers[0]) for point in points]
+    reaches: dict[Block, list[float]] = {}  # A center any farther lowers no point's weight.
+    widest = dict.fromkeys(space.lanes, inf)
+    while len(centers) < k:
+        progress.show(f"placing center {len(centers) + 1} of {k}")
+        for leaf in reached_by(centers[-1]):
+            reaches[leaf] = [sqrt(weights[row]) * stretch + TINY for row in leaf.rows]
+            widest[leaf] = max(reaches[leaf])
+        totals = list(accumulate(weights))
+        draws = [rng.random() * totals[-1] for _ in range(2 + int(log(k)))]
+        trials = [points[bisect(totals, draw, 0, space.n - 1)] for draw in draws]
+        center, lowered = max(
+            zip(trials, map(lowered_by, trials)),
+            key=lambda trial: fsum([weights[row] - weight for row, weight in trial[1].items()]),
+        )
+        centers.append(center)
+        for row, weight in lowered.items():
+            weights[row] = weight
+    return centers
+
+
+STARTS = {"forgy": forgy, "kmeans++": plus_plus}
+
+
+def one_run(space: Space, k: int, init: str, seed: object) -> Clustering:
+    """Lloyd's algorithm from the start that init names."""
+    if init == "first":
+        return lloyd(space, space.points[:k])
+    return lloyd(space, STARTS[init](space, k, generator(f"{seed} {k}")))
+
+
+def run_wcss(space: Space, k: int, init: str, seed: object) -> float:
+    return one_run(space, k, init, seed).wcss
+
+
+def in_turn(space: Space, jobs: list[Job]) -> list[Any]:
+    """The result of each job: a function, and the arguments that follow the space."""
+    results = []
+    for number, (function, *arguments) in enumerate(jobs):
+        progress.task = f"{RUNS[function]}, {100 * number // len(jobs)}% done: "
+        results.append(function(space, *arguments))
+    progress.task = ""
+    return results
+
+
+def best_of(
+    space: Space, k: int, init: str, restarts: int, seed: object, runner: Runner = in_turn
+) -> Clustering:
+    """The run with the lowest WCSS, the earliest among equals."""
+    check_runs(space, k, init, restarts)
+    best = 0
+    if restarts > 1:  # Running the winner again costs less than keeping or sending every result.
+        scores = runner(space, [(run_wcss, k, init, f"{seed} {i}") for i in range(restarts)])
+        best = scores.index(min(scores))
+    return one_run(space, k, init, f"{seed} {best}")
+
+
+def check_runs(space: Space, k: int, init: str, restarts: int) -> None:
+    whole("K", k, most=space.n)
+    if init not in (STARTS if whole("restarts", restarts) > 1 else ("first", *STARTS)):
+        raise ValueError(f"init must be forgy, kmeans++ or, for one run, first; it is {init!r}")
+
+
+# == Choosing k =========================================================================
+
+
+def sweep(
+    space: Space,
+    most: int,
+    init: str = "kmeans++",
+    restarts: int = 10,
+    seed: object = 0,
+    references: int = 100,
+    runner: Runner = in_turn,
+) -> Curves:
+    """Try each k from 1 to most. With no reference sets there are no gaps.
+
+    The gap statistic is by Tibshirani, Walther and Hastie (2001), with reference sets
+    uniform over each column's range.
+    """
+    check_runs(space, most, init, restarts)
+    most = max(1, min(most, space.n - 1, len(set(space.points))))
+    jobs: list[Job] = [
+        (run_wcss, k, init, f"{seed} {i}") for k in range(1, most + 1) for i in range(restarts)
+    ]
+    runs = len(jobs)
+    for i in range(references and whole("references", references)):
+        jobs.append((reference_wcss, most, init, f"{seed} reference {i}"))
+    results = runner(space, jobs)
+    lowest = [min(results[i : i + restarts]) for i in range(0, runs, restarts)]
+    return Curves(lowest, list(zip(*results[runs:])))
+
+
+def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]:
+    """The WCSS for each k up to most, on one set of uniform points in the data's range."""
+    random = generator(seed).random
+    ranges = [(min(column), max(column)) for column in space.columns]
+    uniform = Space([[a + (b - a) * random() for _ in range(space.n)] for a, b in ranges])
+    return [run_wcss(uniform, k, init, seed) for k in range(1, most + 1)]
+
+
+RUNS: dict[object, str] = {run_wcss: "restarts", reference_wcss: "reference sets"}
+
+
+class Curves:
+    """For k = 1, 2, ...: the lowest WCSS, the gap, and the gap's standard error."""
+
+    def __init__(self, wcss: list[float], references: Sequence[Sequence[float]] = ()):
+        self.wcss = wcss
+        self.gaps: list[float] = []
+        self.errors: list[float] = []
+        for own, others in zip(wcss, references):
+            logs = [log(other) if other else -inf for other in others]
+            mean = fsum(logs) / len(logs)
+            variance = fsum([(x - mean) ** 2 for x in logs]) / len(logs) if all(others) else 0
+            self.gaps.append(mean - log(own) if own else inf)
+            self.errors.append(sqrt(variance * (1 + 1 / len(logs))))
+
+    def largest_gap(self) -> int:
+        """The k with the largest gap, the smallest among equals.
+
+        The paper takes the first k within a standard error of the next; the course does not.
+        """
+        return 1 + self.gaps.index(max(self.gaps))
+
+    def elbow(self) -> int:
+        """The k whose log WCSS lies farthest below the line from the first to the last."""
+        if 0 in self.wcss:
+            return 1 + self.wcss.index(0)
+        logs = list(map(log, self.wcss))
+        slope = (logs[-1] - logs[0]) / max(1, len(logs) - 1)
+        depths = [0.0] + [logs[0] + slope * i - logs[i] for i in range(1, len(logs) - 1)]
+        return 1 + depths.index(max(depths))
 
 
 # == Blocks =============================================================================
@@ -427,6 +621,7 @@ class Clusters:
     def assign_points(self) -> bool:
         """Give each point to its nearest center. Return whether any id changed."""
         self.passes += 1
+        progress.show(f"pass {self.passes}")
         k = len(self.centers)
         candidates: Iterable[int] = range(k)
         if len(set(self.centers)) < k:  # Of centers that coincide, only the first can win.
@@ -516,3 +711,1059 @@ class Clusters:
             return j
         self._drop_drift()
         return min([(squared(point, centers[j]), j) for gap, j in gaps if gap <= least + blur])[1]
+
+
+# == Reading ============================================================================
+
+CHUNK = 1 << 16  # Bytes that are split at a time, so that the pieces stay in the cache.
+BATCH = 2000  # The same, in rows of a table.
+HEAD = 500  # Lines from which a table's separator, header and kinds of column are judged.
+
+# A cell that is meant as a number, even if it is none that we take: 1.5, 1 234,5, $3, 40%.
+AMOUNT = (
+    r"\s*[-+\u2212]?[$\xa3\u20ac]?-?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
+    r"\s*[%$\xa3\u20ac]?\s*"
+)
+JAVA = r"[-+]?([\d.]+([eE][-+]?\d+)?|0[xX][\da-fA-F.]+[pP][-+]?\d+)[fFdD]?"
+MISSING = r"NA|na|(?i:[-+]?(nan|inf|infinity)|n/a|null|none)|[-?.]|#[A-Z/0]{3,}[!?]?"
+# A cell that still holds a separator, which suggests that the line was split at the wrong one.
+TORN = r"[-+\d.,]+(\s+[-+\d.,]+)+|\S*[,;]\S*"
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
+
+
+class Table:
+    """What was read: the coordinates and their names, and each row's label, if any."""
+
+    def __init__(self, form: str, columns: Columns, names: list[str], labels: list[bytes]):
+        self.form, self.columns, self.names, self.labels = form, columns, names, labels
+        self.label_name = "column 1"
+        self.left_out: list[str] = []
+        self.hint = ""  # Another way in which the file could have been meant.
+
+
+def read(data: bytes, columns: str = "", label: str = "", header: bool = False) -> Table:
+    """The table in a file's bytes. Bad input raises ValueError, with the line and the cause."""
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    if not data or data.isspace():
+        raise ValueError("the file is empty; it needs one row for each point")
+    if not (columns or label or header) and (table := labeled_rows(data)):
+        return table
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data:
+        raise ValueError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
+    return Sheet(data, columns, label, header).table()
+
+
+def floats(cells: Sequence[bytes], java: bool = True) -> list[float] | None:
+    """The cells' values, or None unless every one is a number within range."""
+    try:
+        values = list(map(float, cells))
+    except ValueError:
+        try:
+            values = list(map(java_float if java else float, cells))
+        except (ValueError, OverflowError):
+            return None
+    return values if in_range(values) and b"_" not in b"".join(cells) else None
+
+
+def java_float(cell: bytes) -> float:
+    """Like float(), with the suffixes and hexadecimal form of Java's Double.parseDouble."""
+    text = cell.decode("ascii").lower()
+    text = text[:-1] if text.endswith(("f", "d")) else text
+    return float.fromhex(text) if "x" in text and "p" in text else float(text)
+
+
+def chunks_of(data: bytes) -> Iterator[list[bytes]]:
+    """The lines, some at a time."""
+    start, data = 0, data.replace(b"\r", b"\n")
+    while start < len(data):
+        stop = data.find(b"\n", start + CHUNK) + 1 or len(data)
+        progress.show(f"reading, {100 * start // len(data)}% done")
+        yield data[start:stop].split(b"\n")
+        start = stop
+
+
+def check_size(data: bytes, d: int, other_lines: int = 0) -> None:
+    """Refuse too many values before any is stored. Each takes two bytes at least."""
+    if len(data) > 2 * MAX_VALUES:
+        lines = (sum(map(bool, map(bytes.strip, chunk))) for chunk in chunks_of(data))
+        if any((total - other_lines) * d > MAX_VALUES for total in accumulate(lines)):
+            raise ValueError(f"the file has over {MAX_VALUES:,} values; cluster a sample of it")
+
+
+def are_row_numbers(cells: Iterable[bytes]) -> bool:
+    cells = iter(cells)
+    first = next(cells)
+    return first in (b"0", b"1") and all(
+        cell == b"%d" % number for number, cell in enumerate(cells, int(first) + 1)
+    )
+
+
+def labeled_rows(data: bytes) -> Table | None:
+    """The assignment's form, "label x y ...", or None if the file is not valid in it."""
+    labels: list[bytes] = []
+    columns: list[list[float]] = []
+    for lines in chunks_of(data):
+        rows = list(filter(None, map(bytes.split, lines)))
+        if not rows:
+            continue
+        columns = columns or [[] for _ in rows[0][1:]]
+        if not columns or set(map(len, rows)) != {len(columns) + 1}:
+            return None
+        cells = list(chain.from_iterable(rows))
+        new_labels = cells[:: len(columns) + 1]
+        del cells[:: len(columns) + 1]
+        if not (values := floats(cells)):
+            return None
+        if not labels:
+            check_size(data, len(columns))
+        labels += new_labels
+        for t, column in enumerate(columns):
+            column += values[t :: len(columns)]
+    names = [f"column {t + 2}" for t in range(len(columns))]
+    table = Table("labeled rows", columns, names, labels)
+    table.hint = other_reading(data, labels, columns)
+    if table.hint and not all(min(column) >= 0 and max(column) <= 1 for column in columns):
+        raise ValueError(table.hint)
+    return table
+
+
+def other_reading(data: bytes, labels: list[bytes], columns: Columns) -> str:
+    """Why valid labeled rows may be something else, or "" if they plainly are not."""
+    width = len(columns) + 1
+    as_labeled = f"--label 1 --columns 2-{width}"
+    if b"\t" in data and all(
+        0 < line.count(b"\t") < width - 1
+        for line in filter(None, map(bytes.strip, chain.from_iterable(chunks_of(data))))
+    ):
+        return (
+            "the fields are ambiguous: give --label 1 if only tabs separate them, "
+            f"or {as_labeled} if spaces do too"
+        )
+    if not floats([labels[0].removesuffix(b",")]) or are_row_numbers(labels):
+        return ""
+    numbers = floats([label.removesuffix(b",") for label in labels])
+    if numbers and (
+        any(label.endswith(b",") for label in labels)
+        or not all(map(float.is_integer, numbers))
+        or all(map(float.is_integer, chain(*columns)))
+    ):
+        return (
+            f"the rows may have no label: give --columns 1-{width} if the first field is a "
+            f"coordinate, or {as_labeled} if it is a label"
+        )
+    return ""
+
+
+def matches(pattern: str, text: str) -> bool:
+    import re
+
+    return bool(re.fullmatch(pattern, text))
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "%"))
+
+
+def filled(row: list[str]) -> int:
+    """How many cells there are, up to the last that is not empty."""
+    return max([t + 1 for t, cell in enumerate(row) if cell.strip()], default=0)
+
+
+class Sheet:
+    """Any other table. Its first lines decide the layout, and every row must then fit it."""
+
+    def __init__(self, data: bytes, columns: str, label: str, header: bool):
+        self.data, self.quote, self.escape = data, '"', ""
+        self.start = 0  # How many lines come before the rows.
+        self.names: list[str] = []
+        self.numeric: list[bool] = []
+        self.promised = -1  # How many rows there are, if the file says.
+        declared = self._read_counts() or self._read_attributes()
+        head = dict(islice(self._filled_lines(), HEAD))
+        if not head:
+            raise ValueError("the file has no rows of data")
+        rows = self._find_separator(head, columns)
+        self.form = declared or "a table"
+        self.width = self.least = len(self.numeric)
+        if not declared:
+            self._find_kinds(rows)
+            self._find_header(head, rows, header)
+        if not declared and self.width > 1:
+            self.form += f" separated by {SEPARATORS[self.separator]}"
+        body = [row for number, row in rows.items() if number > self.start]
+        self._choose_columns(body, columns, label)
+        self._find_decimal_mark(body)
+
+    def _lines(self) -> Iterator[str]:
+        text = TextIOWrapper(BytesIO(self.data), "utf-8", "backslashreplace")
+        return islice(text, self.start, None)
+
+    def _filled_lines(self) -> Iterator[tuple[int, str]]:
+        numbered = enumerate(self._lines(), self.start + 1)
+        return ((number, line) for number, line in numbered if line.strip(',;" \t\n'))
+
+    def _read_counts(self) -> str:
+        top = dict(islice(self._filled_lines(), 2))
+        text = "".join(top.values())
+        if not matches(r"(?i)\s*%\s*\d+\s+dimensions?\s+%\s*\d+\s+points?\s*", text):
+            return ""
+        d, self.promised = map(int, text.replace("%", " ").split()[::2])
+        if not 0 < d < len(self.data):
+            raise ValueError(f"line {min(top)}: the rows do not have {d} dimensions")
+        self.numeric, self.start = [True] * d, max(top)
+        return "counted points"
+
+    def _read_attributes(self) -> str:
+        import re
+
+        lines = ((i, line.strip()) for i, line in self._filled_lines() if not is_comment(line))
+        if not matches(r"(?i)@relation\s.*", next(lines, (0, ""))[1]):
+            return ""
+        for number, line in lines:
+            if line.lower().startswith("@data") and self.names:
+                self.start, self.escape = number, "\\"
+                self.quote = "'" if any("'" in s for s in self._lines() if s[0] != "%") else '"'
+                return "ARFF"
+            found = re.match(r"""(?i)@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\S+)""", line)
+            if not found:
+                raise ValueError(f"line {number}: ARFF needs an @attribute or @data line here")
+            self.names.append(found[1].strip("'\""))
+            self.numeric.append(found[2].lower().startswith(("numeric", "real", "integer")))
+        raise ValueError("this ARFF file has no @data line")
+
+    def _reader(self, lines: Iterable[str], strict: bool = True) -> Any:
+        import csv
+
+        if self.separator == " ":
+            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        style = {"quotechar": self.quote, "escapechar": self.escape or None, "strict": strict}
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, **style)
+
+    def _split(self, line: str) -> list[str]:
+        import csv
+
+        try:
+            return [cell.strip() for cell in next(self._reader([line], strict=False), [])]
+        except csv.Error:  # A giant cell. If this line is a row, table() will say so.
+            return []
+
+    def _is_amount(self, cell: str) -> bool:
+        return matches(f"{AMOUNT}|{JAVA}" if self.separator == " " else AMOUNT, cell)
+
+    def _is_value(self, cell: str) -> bool:
+        """Whether the cell is a number, good or bad, and so is not a column's name."""
+        return self._is_amount(cell) or matches(rf"[-+]?[.,]?\d.*|{MISSING}|", cell)
+
+    def _find_separator(self, head: dict[int, str], columns: str) -> dict[int, list[str]]:
+        """Take the first separator that leaves numbers whole. Return the head's rows by line."""
+        plain = {number: line for number, line in head.items() if not is_comment(line)}
+        needed = [int(part) for part in columns.replace("-", ",").split(",") if part.isdecimal()]
+        for lines in (plain, head):  # If only the comments hold numbers, they are the rows.
+            scores = {}
+            for self.separator in SEPARATORS:
+                scores[self.separator] = sum(
+                    (1 if any(matches(TORN, c) and not self._is_amount(c) for c in row) else 3)
+                    * (1 if len(row) < max(needed, default=0) else 3)
+                    for row in map(self._split, list(lines.values())[-10:])
+                    if any(map(self._is_amount, row)) and (row[1:] or self.separator == " ")
+                )
+            if best := max(scores.values()):
+                self.separator = next(s for s in SEPARATORS if 2 * scores[s] > best)
+                return {number: self._split(line) for number, line in lines.items()}
+        number, line = list((plain or head).items())[-10:][0]
+        raise ValueError(f"line {number}: no finite number in {quoted(line)}; rows need numbers")
+
+    def _find_kinds(self, rows: dict[int, list[str]]) -> None:
+        """A row's width, its least width without empty cells, and which columns are numeric."""
+        body = [row for row in rows.values() if any(map(self._is_amount, row))]
+        widths = list(map(len, body))
+        self.width = max(dict.fromkeys(widths), key=widths.count)
+        body = [row for row in body if len(row) == self.width]
+        self.least = max(map(filled, body))
+        self.numeric = [
+            any(map(self._is_amount, cells)) or all(matches(MISSING, cell) for cell in cells)
+            for cells in map(set, zip(*body))
+        ]
+
+    def _fits(self, row: list[str]) -> bool:
+        return len(row) >= self.least and filled(row) <= self.width
+
+    def _find_header(self, head: dict[int, str], rows: dict[int, list[str]], header: bool) -> None:
+        """Find the line of names above the first data row. Any lines above that are titles."""
+        first = next(
+            number
+            for number, row in rows.items()
+            if self._fits(row)
+            and any(map(self._is_value, filter(None, compress(row, self.numeric))))
+        )
+        above = {number: row for number, row in rows.items() if number < first}
+        if self.width == 1:
+            above = {number: [head[number].strip('" \t\n')] for number in above}
+        # R leaves out the name of the column that names the rows.
+        row_names = not self.numeric[0] or head[first][0] == '"' or rows[first][0] in ("0", "1")
+        short = [
+            (number, ["", *row])
+            for number, row in above.items()
+            if row_names and filled(row) == self.least - 1 and (row[1:] or head[number][0] == '"')
+        ]
+        if self.separator == " ":  # Any sentence may be as wide as a row, so try the last first.
+            lines = [*reversed(above.items()), *short[-1:]]
+        else:  # The first name may start with # or %.
+            remarks = [(number, self._split(head[number])) for number in head if number < first]
+            lines = [*above.items(), *short[-1:], *remarks[-1:]]
+        for number, row in lines:
+            names = compress([row[0] or "index", *row[1:]] if row else [], self.numeric)
+            if self._fits(row) and not any(map(self._is_value, names)):
+                self.start, self.names = number, row
+                return
+        numbered = rows[first] == ["", *map(str, range(self.width - 1))]  # As pandas names them.
+        if header or numbered:
+            self.start, self.names = short[-1] if short else (first, rows[first])
+
+    def _position(self, name: str) -> int:
+        if name.isdecimal() and 1 <= int(name) <= self.width:
+            return int(name) - 1
+        if name and self.names.count(name) == 1:
+            return self.names.index(name)
+        known = ", ".join(filter(None, self.names))
+        raise ValueError(
+            f"no single column is {name!r}; give a number from 1 to {self.width}"
+            + (f" or one of: {known:.200}" if known else "")
+        )
+
+    def _positions(self, part: str) -> Iterable[int]:
+        if matches(r"\d+-\d+", part) and part not in self.names:
+            low, high = sorted(map(self._position, part.split("-")))
+            return range(low, high + 1)
+        return [self._position(part)]
+
+    def _choose_columns(self, body: list[list[str]], columns: str, label: str) -> None:
+        """Set wanted (the coordinates), label, and text (columns that must hold no number)."""
+        text = [t for t in range(self.width) if not self.numeric[t]]
+        if columns:
+            wanted = [t for part in columns.split(",") for t in self._positions(part.strip())]
+        else:
+            index = self.names[:1] == [""]
+            wanted = [t for t in range(index, self.width) if self.numeric[t]]
+        labels = [t for t in text if t not in wanted and any(any(row[t : t + 1]) for row in body)]
+        self.label = self._position(label) if label else max(labels, default=-1)
+        self.wanted = [t for t in dict.fromkeys(wanted) if t != self.label]
+        self.text = (
+            []
+            if columns or self.form == "ARFF"
+            else [t for t in text if t != self.label or not label]
+        )
+        if not self.wanted or not body:
+            raise ValueError("no numbers are left to cluster; choose columns with --columns")
+        self.numbered = (
+            not columns
+            and self.promised < 0
+            and self.wanted[0] == 0
+            and min(len(self.wanted), len(body)) > 1
+            and are_row_numbers(row[0].encode() for row in body if row)
+        )
+
+    def _find_decimal_mark(self, body: list[list[str]]) -> None:
+        """A comma, if more numbers show it than a point. 1,234 shows it only beside semicolons."""
+        cells = [cell for row in body for t in self.wanted for cell in row[t : t + 1]]
+        commas = [cell for cell in cells if "," in cell]
+        if self.separator != ";":
+            commas = [cell for cell in commas if not matches(r"[-+]?[1-9]\d?\d?(,\d{3})+", cell)]
+        points = [c for c in cells if "." in c and not (commas and matches(r".*\.\d{3}", c))]
+        comma = len(commas) > len(points) or self.separator == ";" and not points
+        self.mark = "," if comma else "."
+        self.spelling = str.maketrans(f"{self.mark}{',.'[comma]}\u2212\xa0", ".,- ")
+
+    def _floats(self, cells: Sequence[str]) -> list[float] | None:
+        return floats(encoded(cells, self.spelling), java=self.separator == " ")
+
+    def _is_row(self, comment: str) -> bool:
+        row = self._split(comment)
+        cells = [cell for t in self.wanted for cell in row[t : t + 1]]
+        return self._fits(row) and any(cells) and all(map(self._is_value, cells))
+
+    def _body(self) -> Any:
+        return self._reader(
+            line if line.lstrip()[:1] not in "#%" or self._is_row(line) else "\n"
+            for line in self._lines()
+        )
+
+    def _name(self, t: int) -> str:
+        return "".join(self.names[t : t + 1]) or f"column {t + 1}"
+
+    def _refuse(self, row: int, cause: str) -> NoReturn:
+        reader = self._body()
+        next(islice(filter(any, reader), row, None))
+        if row == 0 and self.start == 0:
+            cause += "; if the line names the columns, give --header"
+        raise ValueError(f"line {self.start + reader.line_num}: {cause}")
+
+    def _refuse_cell(self, row: int, t: int, cell: str) -> NoReturn:
+        if self._floats([cell]):
+            cause = "a number, but the cells above it are not"
+        elif matches(r"[-+]?[\d.]+[eE]\+?\d+|[-+]?\d{150,}", cell):
+            cause = f"over the limit of {MAX_MAGNITUDE:g}"
+        elif self._is_amount(cell):
+            cause = f"not a plain number with {self.mark!r} as its decimal mark"
+        else:
+            cause = "not a finite number"
+        fix = f"correct it, leave the column out with --columns, or give --label {t + 1}"
+        self._refuse(row, f"{quoted(cell)} in {self._name(t)} is {cause}; {fix}")
+
+    def _batches(self) -> Iterator[tuple[int, list[tuple[str, ...]]]]:
+        """The first row number and the columns of each batch of rows."""
+        import csv
+
+        reader = self._body()
+        rows, done = filter(any, reader), 0
+        try:
+            while batch := list(islice(rows, BATCH)):
+                progress.show(f"reading, {done:,} rows done")
+                if set(map(len, batch)) != {self.width}:
+                    for i, row in enumerate(batch, done):
+                        if not self._fits(row):
+                            cause = f"found {len(row)} fields, but every row needs {self.least}"
+                            self._refuse(i, cause)
+                        row += [""] * (self.width - len(row))
+                yield done, list(zip(*batch))
+                done += len(batch)
+        except csv.Error as error:
+            line = self.start + reader.line_num
+            raise ValueError(f"line {line}: {error}; check the quotes up to here") from None
+
+    def table(self) -> Table:
+        import re
+
+        check_size(self.data, len(self.wanted) - self.numbered, self.start)
+        columns: dict[int, list[float]] = {t: [] for t in self.wanted}
+        labels: list[bytes] = []
+        for done, cells in self._batches():
+            for t, column in columns.items():
+                if not (values := self._floats(cells[t])):
+                    i = next(i for i, cell in enumerate(cells[t]) if not self._floats([cell]))
+                    self._refuse_cell(done + i, t, cells[t][i])
+                column += values
+            for t in self.text:
+                if re.search(f"\0{AMOUNT}\0", "\0".join(["", *set(cells[t]), ""])):
+                    i = min(i for i, cell in enumerate(cells[t]) if matches(AMOUNT, cell))
+                    self._refuse_cell(done + i, t, cells[t][i])
+            if self.label >= 0:
+                labels += map(bytes.strip, encoded(cells[self.label], {}))
+        n = len(columns[self.wanted[0]])
+        if self.promised not in (-1, n):
+            raise ValueError(f"line {self.start}: it says {self.promised} points, but {n} follow")
+        if self.numbered and all(map(eq, columns[0], count(columns[0][0]))):
+            del columns[0]
+        table = Table(self.form, list(columns.values()), list(map(self._name, columns)), labels)
+        table.label_name = self._name(self.label)
+        table.left_out = [
+            self._name(t) for t in range(self.least) if t not in (*columns, self.label)
+        ]
+        return table
+
+
+def encoded(cells: Sequence[str], spelling: dict[int, int]) -> list[bytes]:
+    return "\0".join(cells).translate(spelling).encode().split(b"\0")
+
+
+def quoted(text: str) -> str:
+    return repr(text.strip()[:40])
+
+
+# == Describing =========================================================================
+
+PAGE = 80  # The summary's width.
+MOST_CLASSES = 30  # Smaller classes than these share one column of the summary.
+
+
+def printable(text: str | bytes) -> str:
+    """The text with its control characters and invalid bytes written as escapes."""
+    if isinstance(text, bytes):
+        text = text.decode("utf-8", "backslashreplace")
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shortened(text: str | bytes, length: int) -> str:
+    """The printable text, cut in the middle if it is too long: names often differ at the end."""
+    text = printable(text)
+    return text if len(text) <= length else f"{text[: length - 9]}...{text[-6:]}"
+
+
+def scaled(columns: Columns) -> list[list[float]]:
+    """Each column mapped to [0, 1]; a constant one to 0."""
+    ranges = [(min(column), max(column) - min(column) or 1) for column in columns]
+    return [[(x - low) / size for x in column] for column, (low, size) in zip(columns, ranges)]
+
+
+class Outcome:
+    """A clustering of a table, with what people need to know about it."""
+
+    def __init__(self, table: Table, result: Clustering, method: str, scale: bool):
+        self.table, self.result, self.method, self.scale = table, result, method, scale
+        self.curves = Curves([])
+
+    def centers(self) -> list[Point]:
+        """The centers in the file's units."""
+        centers, columns = self.result.centers, self.table.columns
+        if not self.scale:
+            return centers
+        ranges = [(min(column), max(column)) for column in columns]
+        centers = [tuple(a + (b - a) * x for x, (a, b) in zip(c, ranges)) for c in centers]
+        return means(columns, self.result.ids, centers)
+
+
+def id_lines(ids: list[int]) -> str:
+    lines = [f"{j}\n" for j in (*range(max(ids) + 1), -1)]
+    return "".join([lines[j] for j in ids])
+
+
+def report(outcome: Outcome) -> str:
+    """The second assignment's format. Every number reads back exactly."""
+    columns, ids, centers = outcome.table.columns, outcome.result.ids, outcome.centers()
+    line = "%d" + " %r" * len(columns) + "\n"
+    return (
+        f"% {len(columns)} dimensions\n% {len(ids)} points\n% {len(centers)} clusters/centroids\n"
+        f"% {outcome.result.wcss!r} within-cluster sum of squares\n"
+    ) + "".join(map(line.__mod__, chain(zip(count(), *zip(*centers)), zip(ids, *columns))))
+
+
+def summary(outcome: Outcome, source: str) -> str:
+    """Plain text for people: what was read, what was done, and what was found."""
+    from collections import Counter
+    from textwrap import fill
+
+    table, result, curves = outcome.table, outcome.result, outcome.curves
+    sizes, centers = Counter(result.ids), outcome.centers()
+    facts = {
+        "Read": f"{source}: {len(result.ids)} rows, as {table.form}",
+        "Columns": ", ".join(table.names) + outcome.scale * "; each scaled to [0, 1]",
+        "Label": table.label_name if table.labels else "none",
+        "Left out": ", ".join(table.left_out),
+        "Method": outcome.method,
+        "Passes": result.passes,
+        "Clusters": str(len(centers)),
+        "Empty": ", ".join(str(j) for j in range(len(centers)) if not sizes[j]),
+        "Noise": sizes[-1] and f"{sizes[-1]} of the rows",
+        "WCSS": f"{result.wcss:.10g}" + outcome.scale * ", in scaled units",
+    }
+    lines = [
+        fill(f"{name:10}{printable(str(fact))}", PAGE, subsequent_indent=" " * 10)
+        for name, fact in facts.items()
+        if fact
+    ]
+    if curves.wcss:
+        shown = {"WCSS": curves.wcss, "gap": curves.gaps, "standard error": curves.errors}
+        ks = [f"chosen: {k}" if k == len(centers) else k for k in range(1, len(curves.wcss) + 1)]
+        lines += aligned([["k", *ks], *([name, *xs] for name, xs in shown.items() if xs)])
+    if centers:
+        ids = range(len(centers))
+        means = ([shortened(name, 24), *xs] for name, xs in zip(table.names, zip(*centers)))
+        lines += aligned([["cluster", *ids], ["size", *(sizes[j] for j in ids)], *means])
+    return "\n".join([*lines, *class_table(table.labels, result.ids), ""])
+
+
+def class_table(labels: list[bytes], ids: list[int]) -> list[str]:
+    """The classes against the clusters, if the labels name classes."""
+    from collections import Counter
+
+    classes = Counter(labels)
+    if len(classes) in (1, len(labels)):
+        return [
+            "",
+            f"The labels name no classes: {'all are the same' if len(classes) == 1 else 'each is different'}.",
+        ]
+    if not labels:
+        return []
+    pairs, sizes = Counter(zip(labels, ids)), Counter(ids)
+    clusters = sorted(sizes)
+    columns: list[list[Any]] = [["cluster", *(j if j >= 0 else "noise" for j in clusters)]]
+    for label in sorted(dict(classes.most_common(MOST_CLASSES))):
+        columns.append([shortened(label, 24), *(pairs[label, j] for j in clusters)])
+    if len(classes) > MOST_CLASSES:
+        rest = [
+            sizes[j] - sum(counts) for j, (_, *counts) in zip(clusters, list(zip(*columns))[1:])
+        ]
+        columns.append([f"({len(classes) - MOST_CLASSES} more)", *rest])
+    index = adjusted_rand(pairs.values(), classes.values(), sizes.values())
+    return [
+        "",
+        "Rows of each class in each cluster",
+        *aligned(columns)[1:],
+        "",
+        f"Adjusted Rand index {index:.4f}",
+    ]
+
+
+def adjusted_rand(cells: Iterable[int], classes: Iterable[int], clusters: Iterable[int]) -> float:
+    """Hubert and Arabie's index (1985), from the counts in a class table and its totals."""
+    both, a, b = (sum(m * (m - 1) for m in counts) for counts in (cells, classes, clusters))
+    n = sum(cells)
+    pairs = n * (n - 1)
+    return 2 * (both * pairs - a * b) / ((a + b) * pairs - 2 * a * b)
+
+
+def aligned(columns: list[list[Any]]) -> list[str]:
+    """The columns side by side. Those that pass the page's edge continue below."""
+    from unicodedata import combining, east_asian_width
+
+    def width(cell: str) -> int:
+        if cell.isascii():
+            return len(cell)
+        return sum(2 if east_asian_width(c) in "WF" else not combining(c) for c in cell)
+
+    def padded(column: list[Any]) -> list[str]:
+        cells = [f"{x:.7g}" if isinstance(x, float) else str(x) for x in column]
+        widest = max(map(width, cells))
+        return [" " * (widest - width(cell)) + cell for cell in cells]
+
+    first, *others = map(padded, columns)
+    pages = [first]
+    for column in others:
+        if width(pages[-1][0]) + 2 + width(column[0]) > PAGE:
+            pages.append(first)
+        pages[-1] = [f"{left}  {right}" for left, right in zip(pages[-1], column)]
+    return [line for page in pages for line in ("", *page)]
+
+
+# == Drawing ============================================================================
+
+# Okabe and Ito's colors for color-blind readers, without the yellow, which fades on white.
+COLORS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
+NOISE = "#b4b4b4"
+# Once the colors run out the shape changes: a path of size r, its stroke's width and its cap.
+SHAPES = (
+    ("h0", 2.0, "round"),
+    ("m-{r} 0h{w}m-{r}-{r}v{w}", 0.6, "butt"),
+    ("m0-{r}l{r} {w}h-{w}z", 0.45, "butt"),
+    ("m-{r}-{r}l{w} {w}m0-{w}l-{w} {w}", 0.5, "butt"),
+    ("m-{r}-{r}h{w}v{w}h-{w}z", 0.45, "butt"),
+)
+STYLES = len(COLORS) * len(SHAPES)
+MOST_POINTS = 30_000  # With the centers, these stay under 2 MB.
+MOST_CENTERS = 3000
+LEFT, SIDE = 110, 560  # The place and width of the main panel, in pixels.
+
+
+def text(x: float, y: float, words: str, anchor: str = "start", more: str = "") -> str:
+    words = printable(words).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" {more}>{words}</text>'
+
+
+def marks(j: int, places: Iterable[Point], r: float) -> str:
+    """The marker of cluster j at each place."""
+    shape, stroke, cap = SHAPES[max(j, 0) % STYLES // len(COLORS)]
+    shape = shape.format(r=r, w=2 * r)
+    path = "".join([f"M{x:.1f} {y:.1f}{shape}" for x, y in places])
+    color = COLORS[j % len(COLORS)] if j >= 0 else NOISE
+    style = f'stroke="{color}" stroke-width="{stroke * r:g}" stroke-linecap="{cap}"'
+    return f'<path d="{path}" fill="none" {style}/>'
+
+
+class Axis:
+    """Maps the range of some values to the pixels from start to stop."""
+
+    def __init__(self, name: str, values: Sequence[float], start: int, stop: int, least: float = 0):
+        self.name, self.start, self.stop = shortened(name, 40), start, stop
+        low, high = min(values), max(values)
+        pad = max(0.04 * (high - low) or 0.5, 1e-12 * abs(high), 1e-300)
+        self.low, self.high = low - pad, high + pad
+        rough = max((self.high - self.low) / 8, least)
+        power = 10.0 ** floor(log(rough, 10))
+        step = next(m * power for m in (1, 2, 5, 10, 20) if m * power >= rough)
+        multiples = range(ceil(self.low / step), floor(self.high / step) + 1)
+        digits = max(8, 2 + floor(log(max(-self.low, self.high) / step, 10)))
+        self.ticks = {self.at(m * step): f"{m * step:.{digits}g}" for m in multiples if name}
+
+    def at(self, value: float) -> float:
+        return self.start + (value - self.low) / (self.high - self.low) * (self.stop - self.start)
+
+
+def frame(x: Axis, y: Axis) -> list[str]:
+    """A panel's grid, border, ticks and names."""
+    grid = [f"M{at:.1f} {y.start}V{y.stop}" for at in x.ticks]
+    grid += [f"M{x.start} {at:.1f}H{x.stop}" for at in y.ticks]
+    edge = max(16, x.start - 20 - 7 * max(map(len, y.ticks.values()), default=0))
+    middle = (y.start + y.stop) / 2
+    every = 1 + 7 * sum(map(len, x.ticks.values())) // (x.stop - x.start - 60)
+    return [
+        f'<path d="{"".join(grid)}" stroke="#ececec"/>',
+        f'<path d="M{x.start} {y.start}H{x.stop}V{y.stop}H{x.start}z" fill="none" stroke="#555"/>',
+        *(text(at, y.start + 18, tick, "middle") for at, tick in list(x.ticks.items())[::every]),
+        *(text(x.start - 7, at + 4, tick, "end") for at, tick in y.ticks.items()),
+        text((x.start + x.stop) / 2, y.start + 40, x.name, "middle"),
+        text(edge, middle, y.name, "middle", f'transform="rotate(-90 {edge} {middle})"'),
+    ]
+
+
+def curve(
+    name: str, ys: list[float], errors: list[float], k: int, left: int, top: int
+) -> list[str]:
+    """A panel of one value for each k, with error bars, and the k chosen."""
+    bars = [bar for bar in zip(count(1), ys, errors or repeat(0.0)) if abs(bar[1]) < inf]
+    x = Axis(f"k (chosen: {k})", [1, len(ys)], left, left + 300, least=1)
+    y = Axis(name, [v + s * e for _, v, e in bars for s in (-1, 1)] or [0], top + 200, top)
+    places = [(x.at(i), y.at(v)) for i, v, _ in bars]
+    path = "".join(f"{'L' if i else 'M'}{a:.1f} {b:.1f}" for i, (a, b) in enumerate(places))
+    path += "".join(f"M{x.at(i):.1f} {y.at(v - e):.1f}V{y.at(v + e):.1f}" for i, v, e in bars)
+    return [
+        *frame(x, y),
+        f'<path d="M{x.at(k):.1f} {top}v200" stroke="{COLORS[3]}" stroke-dasharray="5 4"/>',
+        f'<path d="{path}" fill="none" stroke="{COLORS[0]}" stroke-width="1.5"/>',
+        marks(0, places, 3),
+    ]
+
+
+def legend(outcome: Outcome, top: int) -> list[str]:
+    """Each cluster's marker and size, and its class where most of its labels agree."""
+    from collections import Counter
+
+    ids, k = outcome.result.ids, len(outcome.result.centers)
+    sizes = Counter(ids)
+    pairs = Counter(zip(ids, outcome.table.labels)).items()
+    classes = {j: shortened(label, 18) for (j, label), m in pairs if m > max(1, sizes[j] / 2)}
+    left, parts = LEFT + SIDE + 30, []
+    for row, j in enumerate([*range(min(k, STYLES)), *[-1] * (-1 in sizes)], 1):
+        name = f"{j if j >= 0 else 'noise'}: {sizes[j]:,}" + (
+            f", mostly {classes[j]}" if j in classes else ""
+        )
+        parts += [
+            marks(j, [(left, top + 16 * row + 6)], 4),
+            text(left + 12, top + 16 * row + 10, name),
+        ]
+    return [text(left - 5, top + 8, "cluster: rows", more='font-weight="bold"'), *parts]
+
+
+def picture(outcome: Outcome, source: str) -> str:
+    """The clusters in their first two columns, and any curves, as SVG."""
+    table, ids, centers, curves = (
+        outcome.table,
+        outcome.result.ids,
+        outcome.centers(),
+        outcome.curves,
+    )
+    n, d, k = len(ids), len(table.columns), len(centers)
+    rows: Sequence[int] = range(n)
+    notes = ["Rings mark the centers."] if k else []
+    if d != 2:
+        notes.append(f"The first 2 of {d} columns." if d > 2 else "The height is only for spacing.")
+    if n > MOST_POINTS:  # At random, since a stride could match a pattern in the rows.
+        random = generator("picture").random
+        drawn = {int(random() * n) for _ in range(MOST_POINTS - MOST_CENTERS)}
+        rows = sorted(drawn.union(islice(dict(zip(ids, rows)).values(), MOST_CENTERS)))
+        notes.append(f"Thinned to {len(rows):,} of {n:,} points.")
+    if k > STYLES:
+        notes.append(f"Markers repeat after {STYLES} of {k:,} clusters.")
+    if k > MOST_CENTERS:
+        notes[0] = f"Rings mark the first {MOST_CENTERS:,} centers."
+    top, xs = 84, table.columns[0]
+    ys = table.columns[1] if d > 1 else [row * 0.6180339887 % 1 for row in range(n)]
+    x = Axis(table.names[0], xs, LEFT, LEFT + SIDE)
+    y = Axis("".join(table.names[1:2]), ys, top + (SIDE if d > 1 else 140), top)
+    groups: dict[int, list[Point]] = {}
+    for row in rows:
+        style = ids[row] % STYLES if ids[row] >= 0 else -1
+        groups.setdefault(style, []).append((x.at(xs[row]), y.at(ys[row])))
+    size = 3.5 if n <= 1000 else 2 if n <= 10_000 else 1.5
+    parts = [
+        text(LEFT, 28, shortened(source, 70), more='font-size="17" font-weight="bold"'),
+        text(LEFT, 50, outcome.method + outcome.scale * ", columns scaled to [0, 1]"),
+        text(LEFT, 68, " ".join(notes), more='fill="#555"'),
+        *frame(x, y),
+        *(marks(j, places, size) for j, places in sorted(groups.items())),
+        *legend(outcome, top),
+    ]
+    for j, center in enumerate(centers[:MOST_CENTERS]):
+        a, b = x.at(center[0]), y.at(center[1]) if d > 1 else (y.start + y.stop) / 2
+        ring = 'r="9" fill="#fff" fill-opacity=".85"' if k <= STYLES else 'r="3" fill="#fff"'
+        parts.append(f'<circle cx="{a:.1f}" cy="{b:.1f}" {ring} stroke="#000"/>')
+        if k <= STYLES:
+            parts.append(text(a, b + 4, str(j), "middle", 'font-size="11" font-weight="bold"'))
+    height = max(y.start + 60, top + 16 * min(k, STYLES) + 50)
+    if curves.wcss:
+        logs = [log(wcss) if wcss else -inf for wcss in curves.wcss]
+        parts += curve("log WCSS", logs, [], k, LEFT, height + 10)
+        if curves.gaps:
+            parts += curve(
+                "gap and its standard error", curves.gaps, curves.errors, k, LEFT + 400, height + 10
+            )
+        height += 270
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="960" height="{height}" '
+        f'viewBox="0 0 960 {height}" font-family="sans-serif" font-size="12">\n'
+        '<rect width="100%" height="100%" fill="#fff"/>\n' + "\n".join(parts) + "\n</svg>\n"
+    )
+
+
+# == The command line ===================================================================
+
+SHARED_HELP = """\
+  --columns LIST    the coordinates, by name or by number: x,y or 1-2,5
+  --label COLUMN    the column that names each row or its class
+  --header          the first row names the columns, even if with numbers
+  --scale           first map each column to [0, 1]
+  --plot FILE.svg   also draw the clusters
+  --help, --version
+"""
+HELP = f"""\
+usage: kmeans.py FILE K [options]     start from the first K rows; print ids
+       kmeans.py K [options] < FILE   start from random rows; print a report
+  --init START      first, forgy or kmeans++
+  --restarts N      keep the best of N runs (1; with --gap or --elbow, 10)
+  --gap, --elbow    choose the best k from 1 to K
+  --references N    how many reference sets --gap draws (100)
+  --seed N          repeat a random run exactly
+  --output FORM     ids, report or summary
+{SHARED_HELP}examples:
+  python kmeans.py data.txt 2
+  python kmeans.py 10 --gap < in.dat > out.dat
+  python kmeans.py iris.csv 3 --restarts 10 --output summary --plot iris.svg
+"""
+WORTH_SPREADING = 3_000_000  # Work, in points times centers times columns, that repays processes.
+
+
+class UsageError(Exception):
+    """A wrong command, as opposed to bad input."""
+
+
+class Progress:
+    """One line on a terminal, for work that lasts. It is silent until a command starts it."""
+
+    due, shown, task = inf, False, ""
+
+    def start(self) -> None:
+        if sys.stderr and sys.stderr.isatty():
+            self.due = monotonic() + 1
+
+    def show(self, step: str) -> None:
+        if self.due < inf and monotonic() > self.due:
+            self.due, self.shown = monotonic() + 0.1, True
+            print(f"\r{self.task + step:72}", end="", file=sys.stderr, flush=True)
+
+    def stop(self) -> None:
+        if self.shown:
+            print(f"\r{'':72}\r", end="", file=sys.stderr, flush=True)
+        self.due, self.shown = inf, False
+
+
+progress = Progress()
+
+
+class Command:
+    """What both scripts do around their clustering: options, input, output and failure."""
+
+    def __init__(self, help_text: str, outputs: tuple[str, ...]):
+        self.help, self.outputs, self.name = help_text, outputs, help_text.split()[1]
+        self.words: list[str] = []
+        self.options: dict[str, str] = {}
+        self.source = ""
+
+    def run(self, job: Callable[[Command], NoReturn]) -> NoReturn:
+        gc.disable()  # Millions of tuples and no cycles: collecting would only waste time.
+        progress.start()
+        try:
+            self._parse(sys.argv[1:])
+            job(self)
+        except UsageError as error:
+            status, message = 2, f"{error} (see --help)"
+        except ValueError as error:
+            status, message = 1, f"{self.source}: {error}"
+        except MemoryError:
+            status, message = 1, "out of memory; cluster fewer rows or columns"
+        except BrokenPipeError:
+            status, message = 141, ""
+        except OSError as error:
+            status, message = 1, f"{error.filename or self.source}: {error.strerror or error}"
+        except KeyboardInterrupt:
+            status, message = 130, ""
+        self._exit(status, message)
+
+    def _exit(self, status: int, message: str = "") -> NoReturn:
+        progress.stop()
+        if message and sys.stderr:
+            print(printable(f"{self.name}: {message}"), file=sys.stderr, flush=True)
+        os._exit(status)  # Freeing every point one by one would add a tenth to a large run.
+
+    def _print(self, output: str) -> NoReturn:
+        progress.stop()
+        self.source = "standard output"
+        with open(1, "w", errors="backslashreplace", newline="\n", closefd=False) as stdout:
+            stdout.write(output)
+        self._exit(0)
+
+    def _parse(self, arguments: list[str]) -> None:
+        """The help lists the options, and one that takes a value has a word in capitals next."""
+        words = self.help.replace(",", " ").split()
+        known = {
+            a: b[0].isupper() for a, b in reversed(list(zip(words, words[1:]))) if a[:2] == "--"
+        }
+        rest = iter(arguments)
+        for argument in rest:
+            name, equals, value = argument.partition("=")
+            if argument in ("-h", "--help"):
+                self._print(self.help)
+            elif argument == "--version":
+                self._print(f"{self.name} {__version__}\n")
+            elif argument == "--":
+                self.words += rest
+            elif not argument.startswith("--"):
+                self.words.append(argument)
+            elif name not in known or (equals and not known[name]):
+                raise UsageError(f"there is no option {argument}")
+            else:
+                self.options[name] = (value if equals else next(rest, "")) if known[name] else "on"
+                if self.options[name][:2] in ("", "--"):
+                    raise UsageError(f"{name} needs a value")
+        self.choice("--output", self.outputs)
+
+    def choice(self, name: str, choices: tuple[str, ...]) -> str:
+        """The option's value; the first choice by default."""
+        value = self.options.get(name, choices[0])
+        if value not in choices:
+            raise UsageError(f"{name} must be one of {', '.join(choices)}; it is {value!r}")
+        return value
+
+    def number(self, name: str, default: int) -> int:
+        return counting_number(name, self.options[name]) if name in self.options else default
+
+    def load(self, path: str) -> tuple[Table, Columns]:
+        """The file's table, and the columns to cluster."""
+        self.source = "standard input" if path == "-" else path
+        get = self.options.get
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            if file.isatty():
+                raise UsageError("the input is a terminal; name a FILE before the number")
+            status = os.fstat(file.fileno())
+            if plot := get("--plot"):
+                check_plot(plot, status)
+            data = b"" if status.st_size > MAX_BYTES else file.read(MAX_BYTES + 1)
+        if max(status.st_size, len(data)) > MAX_BYTES:
+            raise ValueError(f"the input is over {MAX_BYTES // 10**6} MB; cluster a sample of it")
+        table = read(data, get("--columns", ""), get("--label", ""), "--header" in self.options)
+        if table.hint and progress.due < inf:
+            progress.stop()
+            print(
+                printable(f"{self.name}: read as labeled rows, but {table.hint}"), file=sys.stderr
+            )
+            progress.start()
+        return table, scaled(table.columns) if "--scale" in self.options else table.columns
+
+    def finish(self, outcome: Outcome) -> NoReturn:
+        """Write the picture first, so that a failure leaves the standard output empty."""
+        source = self.source
+        if plot := self.options.get("--plot"):
+            svg, self.source = picture(outcome, os.path.basename(source)), plot
+            with open(plot, "w", encoding="utf-8", newline="\n") as file:
+                file.write(svg)
+        form = self.choice("--output", self.outputs)
+        if form == "summary":
+            self._print(summary(outcome, source))
+        self._print(report(outcome) if form == "report" else id_lines(outcome.result.ids))
+
+
+def counting_number(name: str, word: str) -> int:
+    if not (word.removeprefix("+").isdecimal() and len(word) < 20 and int(word)):
+        raise UsageError(f"{name} must be a whole number from 1 up; it is {word!r}")
+    return int(word)
+
+
+def check_plot(path: str, source: os.stat_result) -> None:
+    if os.path.exists(path) and os.path.samestat(os.stat(path), source):
+        raise UsageError(f"--plot {path} would overwrite the input; choose another name")
+    if not path.lower().endswith(".svg"):
+        raise UsageError(f"--plot writes SVG, so the name must end in .svg; it is {path!r}")
+    if not os.access(path if os.path.exists(path) else os.path.dirname(path) or ".", os.W_OK):
+        raise OSError(0, "the plot cannot be written there; choose another place", path)
+
+
+def on_all_cores(space: Space, jobs: list[Job]) -> list[Any]:
+    """What in_turn() gives, with the jobs dealt out to processes when that pays."""
+    centers = sum(k * k // 2 if function is reference_wcss else k for function, k, *_ in jobs)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    room = MAX_VALUES // 2 // (space.n * (space.d + 3))  # Each process may copy the space.
+    cores = min(cores or 1, len(jobs), room)
+    if cores < 2 or centers * (space.n + 200) * (space.d + 3) < WORTH_SPREADING:
+        return in_turn(space, jobs)
+
+    import multiprocessing
+    import signal
+
+    helpers = []
+    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The helpers inherit this.
+    try:
+        for core in range(1, cores):
+            inbox, outbox = multiprocessing.Pipe(duplex=False)
+            helper = multiprocessing.Process(
+                target=help_out, args=(space, jobs[core::cores], outbox)
+            )
+            helper.start()
+            helpers.append((helper, inbox))
+            outbox.close()
+        signal.signal(signal.SIGINT, interrupt)
+        shares = [in_turn(space, jobs[::cores]), *(inbox.recv() for _, inbox in helpers)]
+    except EOFError:  # A helper ended without its results.
+        raise MemoryError from None
+    finally:
+        for helper, _ in helpers:
+            helper.kill()
+            helper.join()
+    return [shares[i % cores][i // cores] for i in range(len(jobs))]
+
+
+def help_out(space: Space, jobs: list[Job], outbox: Any) -> None:
+    """Send back the results of some jobs. Stop early if the command itself is killed."""
+    from contextlib import suppress
+    from multiprocessing import parent_process
+
+    gc.disable()
+    progress.due, parent = inf, parent_process()
+    with suppress(MemoryError, BrokenPipeError):
+        outbox.send([in_turn(space, [job])[0] for job in jobs if parent and parent.is_alive()])
+
+
+def cluster_file(command: Command) -> NoReturn:
+    words, options = command.words, command.options
+    if len(words) not in (1, 2) or len(words) == 1 and not words[0].lstrip("+-")[:1].isdecimal():
+        raise UsageError("give a FILE and then K, the number of clusters")
+    k = counting_number("K", words[-1])
+    gap, elbow = "--gap" in options, "--elbow" in options
+    if gap and elbow:
+        raise UsageError("--gap and --elbow both choose k; give only one")
+    if "--references" in options and not gap:
+        raise UsageError("--references has a meaning only with --gap")
+    references = command.number("--references", 100 if gap else 0)
+    restarts = command.number("--restarts", 10 if gap or elbow else 1)
+    several = gap or elbow or restarts > 1
+    if len(words) == 1:
+        options.setdefault("--output", "report")
+    options.setdefault("--init", "forgy" if len(words) == 1 else "kmeans++" if several else "first")
+    init = command.choice("--init", ("first", *STARTS))
+    if init == "first" and several:
+        raise UsageError("--init first is for a single run; choose forgy or kmeans++")
+    seed = options.get("--seed") or str(int.from_bytes(os.urandom(4), "big"))
+    if not (seed.removeprefix("-").isdecimal() and len(seed) < 100):
+        raise UsageError(f"--seed must be a whole number; it is {seed!r}")
+
+    table, columns = command.load(words[0] if len(words) == 2 else "-")
+    space, curves, method = Space(columns), Curves([]), f"k-means, K = {k}"
+    if gap or elbow:
+        curves = sweep(space, k, init, restarts, int(seed), references, on_all_cores)
+        k = curves.largest_gap() if gap else curves.elbow()
+        rule = f"the gap statistic ({references} reference sets)" if gap else "the elbow"
+        method = f"k-means, k = {k} chosen by {rule}"
+    if init == "first":
+        method += ", from the first K rows"
+    else:
+        method += f", best of {restarts} {init} starts" if restarts > 1 else f", one {init} start"
+        method += f", seed {int(seed)}"
+    result = best_of(space, k, init, restarts, int(seed), on_all_cores)
+    outcome = Outcome(table, result, method, "--scale" in options)
+    outcome.curves = curves
+    command.finish(outcome)
+
+
+def main() -> None:
+    Command(HELP, ("ids", "report", "summary")).run(cluster_file)
+
+
+if __name__ == "__main__":
+    main()
