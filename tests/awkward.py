@@ -13,6 +13,7 @@ import support  # noqa: F401  (Puts the project on the path.)
 # isort: split
 import reference
 
+import dbscan
 import kmeans
 from data.generate import SHAPES, generate
 
@@ -59,11 +60,29 @@ def kmeans_agrees(seed):
     return (result.ids, result.centers) == reference.lloyd(points, points[:k])
 
 
+def dbscan_agrees(seed):
+    """EPS is mostly the distance of some close pair, or one rounding step from it."""
+    rng = Random(seed)
+    points = points_for(rng)
+    point = rng.choice(points)
+    gaps = sorted(math.sqrt(reference.squared(point, other)) for other in points)
+    gap = gaps[min(len(gaps) - 1, rng.choice([1, 2, 3, 5, 10, 40]))]
+    cell = 0.25 * math.sqrt(len(point)) / dbscan.SHRINK  # Puts a lattice on the cells' borders.
+    eps = rng.choice([gap, gap, gap, math.nextafter(gap, 0), gap * 1.3, gap / 2, cell, 0, 1e308])
+    min_pts = rng.choice([None, None, 1, 2, rng.randint(1, 20)])
+    leaf = rng.choice([1, 4, 16, 1000])
+    grid = rng.choice([0, dbscan.GRID_DIMENSIONS, dbscan.GRID_DIMENSIONS])
+    small = mock.patch.multiple(dbscan, SIEVE_LEAF=leaf, FEW=rng.randint(1, 3), GRID_DIMENSIONS=grid)
+    with small, mock.patch.object(kmeans, "WIDE_LEAF", 2 * leaf):
+        ids = dbscan.dbscan(points, eps, min_pts).ids
+    return ids == reference.dbscan(points, eps, min_pts)
+
+
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:])
     wrong = [
         (agrees.__name__, seed)
-        for agrees in (kmeans_agrees,)
+        for agrees in (kmeans_agrees, dbscan_agrees)
         for seed in range(first, first + count)
         if not agrees(seed)
     ]
