@@ -21,23 +21,25 @@ import sys
 if (_python := sys.version_info) < (3, 9):  # This program needs Python 3.9 or later.
     sys.exit("This program needs Python 3.9 or later, not {}.{}.".format(*_python))
 
-from itertools import accumulate, product
+from itertools import accumulate, chain, islice, product, repeat
 from math import dist, floor, inf, sqrt
-from operator import getitem, mul
+from operator import attrgetter, getitem, mul, sub
 
 import kmeans
-from kmeans import TINY, Block, Clustering, progress, slop, squared
+from kmeans import TINY, Block, Clustering, Team, progress, slop, squared
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any, NoReturn
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+    from typing import NoReturn, TypeVar
 
     from kmeans import Columns, Point
 
+    Key = TypeVar("Key")
     Box = list[tuple[float, float]]  # Each column's least and greatest value.
 
 NOISE = -1
+FEW = 12  # Against so few rows, trying every pair costs less than finding boxes.
 
 
 # == DBSCAN =============================================================================
@@ -55,11 +57,25 @@ def dbscan(points: Iterable[Iterable[float]], eps: float, min_pts: int | None = 
     return cluster(columns, float(eps), min_pts)
 
 
-def cluster(columns: Columns, eps: float, min_pts: int) -> Clustering:
-    d = len(columns)
-    cells = cells_of(columns, eps) if d <= GRID_DIMENSIONS else None
-    ids = Grid(columns, eps, min_pts, *cells).ids() if cells else sieve_ids(columns, eps, min_pts)
+def cluster(columns: Columns, eps: float, min_pts: int, team: Team = kmeans.ALONE) -> Clustering:
+    points, d = list(zip(*columns)), len(columns)
+    grid = Grid(columns, eps) if d <= GRID_DIMENSIONS else None
+    if grid and grid.is_safe:
+        ids = GridSearch(grid, Ruler(points, eps), min_pts).ids()
+    else:
+        copies = grouped(points, range(len(points)))  # The sieve takes equal points as one.
+        search = SieveSearch(
+            Ruler(list(copies), eps), list(map(len, copies.values())), min_pts, team
+        )
+        ids = list(map(dict(zip(copies, search.ids())).__getitem__, points))
     return Clustering(columns, ids, [(0.0,) * d] * (max(ids) + 1))
+
+
+def grouped(keys: Iterable[Key], rows: Iterable[int]) -> dict[Key, list[int]]:
+    groups: dict[Key, list[int]] = {}
+    for key, row in zip(keys, rows):
+        groups.setdefault(key, []).append(row)
+    return groups
 
 
 class Ruler:
@@ -73,348 +89,383 @@ class Ruler:
         margin = eps * slop(len(points[0])) + TINY
         self.inner, self.outer = eps - margin, eps + margin
 
-    def neighbors(self, row: int, candidates: Iterable[int]) -> Iterator[int]:
-        points, inner, outer = self.points, self.inner, self.outer
+    def neighbors(self, row: int, candidates: Iterable[int], most: int = 0) -> list[int]:
+        """The row's neighbors among the candidates: all, or the first so many."""
+        points, outer, found = self.points, self.outer, []
         point = points[row]
         for other in candidates:
-            gap = dist(point, points[other])
-            if gap <= outer and (gap < inner or sqrt(squared(point, points[other])) <= self.eps):
-                yield other
-
-    def apart(self, a: Box, b: Box) -> bool:
-        """Whether no two points of the boxes can be neighbors.
-
-        This needs no margin: rounding keeps order, and no two points are closer in any column.
-        """
-        gaps = [max(low - up, bottom - high, 0.0) for (low, high), (bottom, up) in zip(a, b)]
-        return sqrt(squared(tuple(gaps), (0.0,) * len(gaps))) > self.eps
+            if (gap := dist(point, points[other])) <= outer and (
+                gap < self.inner or sqrt(squared(point, points[other])) <= self.eps
+            ):
+                found.append(other)
+                if len(found) == most:
+                    break
+        return found
 
     def box(self, rows: list[int]) -> Box:
         return [(min(xs), max(xs)) for xs in zip(*[self.points[row] for row in rows])]
 
+    def apart(self, a: Box, b: Box) -> bool:
+        """Whether the boxes are out of range. This needs no margin, as rounding keeps order."""
+        gaps = [max(low - top, bottom - high, 0.0) for (low, high), (bottom, top) in zip(a, b)]
+        return sqrt(squared(tuple(gaps), (0.0,) * len(gaps))) > self.eps
+
     def touch(self, a: list[int], b: list[int]) -> bool:
-        """Whether any row of a has a neighbor in b. Long lists are halved while they are near."""
-        a, b = (a, b) if len(a) <= len(b) else (b, a)
-        for row in a if len(a) <= FEW else a[:1]:
-            for _ in self.neighbors(row, b):
-                return True
+        """Whether any row of a has a neighbor in b. Long lists are halved until they are apart."""
+        a, b = sorted([a, b], key=len)
+        if any(self.neighbors(row, b, 1) for row in (a if len(a) <= FEW else a[:1])):
+            return True
         if len(a) <= FEW or self.apart(self.box(a), box := self.box(b)):
             return False
-        widths = [high - low for low, high in box]
-        t = widths.index(max(widths))
-        b = sorted(b, key=lambda row: self.points[row][t])
+        widest = max(range(len(box)), key=lambda t: box[t][1] - box[t][0])
+        b = sorted(b, key=lambda row: self.points[row][widest])
         return self.touch(a, b[: len(b) // 2]) or self.touch(a, b[len(b) // 2 :])
 
 
 # == The grid ===========================================================================
 #
-# A cell's diagonal is just under eps, so its points are all neighbors, and any other
-# neighbor is at most two cells away in each column. A full cell, one with min_pts points,
-# holds only core points, and joins a cluster as a whole.
+# A square is just over eps wide, so a point's neighbors lie in its own square or the next
+# ones. Squares are cut into cells whose diagonal is under eps. A full cell, one with min_pts
+# points, thus holds only core points, and its first row can stand for all of them.
 
-GRID_DIMENSIONS = 3  # Above this, the 5**d cells around a point are too many to look up.
+GRID_DIMENSIONS = 5  # Above this, the 3**d squares around a point are too many to look up.
 MOST_CELLS = 2**30  # In a column. Then a point is misplaced by under 2**-21 of a cell,
-SHRINK = 1 - 2**-18  # and cells that are this much smaller still hold only neighbors.
-FEW = 12  # Against so few rows, trying every pair costs less than finding boxes.
-
-
-def cells_of(columns: Columns, eps: float) -> tuple[list[int], list[int]] | None:
-    """Each row's cell as one number, and what a step in each column adds to that number.
-
-    None if eps is too small, beside the data's range, for cells to be computed safely.
-    """
-    side = eps / sqrt(len(columns)) * SHRINK
-    keys: list[int] = []
-    strides = [1]
-    for column in columns:
-        low, stride = min(column), strides[-1]
-        if side < TINY or (steps := (max(column) - low) / side) > MOST_CELLS:
-            return None
-        if keys:
-            keys = [key + stride * floor((x - low) / side) for key, x in zip(keys, column)]
-        else:
-            keys = [floor((x - low) / side) for x in column]
-        strides.append(stride * (floor(steps) + 5))
-    return keys, strides[:-1]
+STRETCH = 1 + 2**-18  # and squares that are this much wider than eps still miss no neighbor.
 
 
 class Grid:
-    """The textbook's search, from each core point in turn, with full cells taken whole."""
+    """Numbers the squares, or with more cuts to a side, the cells."""
 
-    def __init__(
-        self, columns: Columns, eps: float, min_pts: int, keys: list[int], strides: list[int]
-    ):
-        self.ruler, self.min_pts, self.keys = Ruler(list(zip(*columns)), eps), min_pts, keys
-        self.cells: dict[int, list[int]] = {}
-        for row, key in enumerate(keys):
-            self.cells.setdefault(key, []).append(row)
-        self.waiting = self.cells.copy()  # The cells that may have rows in no cluster yet.
-        steps = list(product(range(-2, 3), repeat=len(columns)))
-        self.offsets = [sum(map(mul, step, strides)) for step in steps]
-        self.sides = [*strides, *(-stride for stride in strides)]
-        self._ids = [NOISE] * len(keys)
-        self.visited = bytearray(len(keys))
+    def __init__(self, columns: Columns, eps: float):
+        self.columns, self.lows = columns, list(map(min, columns))
+        self.cuts = 2 if len(columns) < 4 else 4  # Above sqrt(d); a power of 2, so that cells nest.
+        self.side = eps * STRETCH + TINY
+        self.spans = [(max(column) - low) / self.side for column, low in zip(columns, self.lows)]
+        self.is_safe = 1e6 * TINY < eps < 1e300 and max(self.spans) * self.cuts < MOST_CELLS
+
+    def strides(self, cuts: int) -> list[int]:
+        return [1, *accumulate([floor(span * cuts) + 3 for span in self.spans[:-1]], mul)]
+
+    def keys(self, columns: Iterable[Iterable[float]], cuts: int) -> Iterable[int]:
+        side = self.side / cuts
+        keys: Iterable[int] = repeat(0)
+        for column, low, stride in zip(columns, self.lows, self.strides(cuts)):
+            keys = [key + stride * floor((x - low) / side) for key, x in zip(keys, column)]
+        return keys
+
+
+class Square:
+    __slots__ = ("around", "key", "rows", "waiting")
+
+    def __init__(self, key: int):
+        self.key = key
+        self.rows: list[int] = []
+        self.waiting: list[int] = []  # The leaders that are in no cluster yet.
+        self.around: list[Square] = []  # This square and the next ones, once they are needed.
+
+
+class GridSearch:
+    """The textbook's search, over leaders: the first row of a full cell, or any row of another."""
+
+    def __init__(self, grid: Grid, ruler: Ruler, min_pts: int):
+        self.ruler, self.min_pts = ruler, min_pts
+        n, d = len(ruler.points), len(grid.columns)
+        cells = grouped(grid.keys(grid.columns, grid.cuts), range(n)).values()
+        self.full = {cell[0]: cell for cell in cells if len(cell) >= min_pts}
+        leaders = sorted(chain(self.full, *[cell for cell in cells if len(cell) < min_pts]))
+        self.squares: dict[int, Square] = {}
+        self.square_of: dict[int, Square] = {}
+        keys = grid.keys([map(column.__getitem__, leaders) for column in grid.columns], 1)
+        for row, key in zip(leaders, keys):
+            square = self.squares.get(key) or self.squares.setdefault(key, Square(key))
+            square.waiting.append(row)
+            square.rows += self.full.get(row, (row,))
+            self.square_of[row] = square
+        nearest_first = sorted(product((0, -1, 1), repeat=d), key=lambda step: -step.count(0))
+        strides = grid.strides(1)
+        self.offsets = [sum(map(mul, step, strides)) for step in nearest_first]
+        self.tested = bytearray(n)
+        self.found = [NOISE] * n
 
     def ids(self) -> list[int]:
-        ids, visited, j = self._ids, self.visited, 0
-        for row in range(len(ids)):
-            if ids[row] == NOISE and not visited[row]:
+        ids, j = self.found, 0
+        for row in self.square_of:
+            if ids[row] == NOISE and self._is_new_core(row):
                 self._grow(row, j)
-                j += ids[row] == j
+                j += 1
+        for row, cell in self.full.items():
+            for member in cell:
+                ids[member] = ids[row]
         return ids
 
+    def _is_new_core(self, row: int) -> bool:
+        """Whether the row is a core point that has not been asked about before."""
+        if self.tested[row]:
+            return False
+        self.tested[row] = True
+        if not row % 1024:
+            progress.show(
+                f"{100 * self.tested.count(1) // len(self.square_of)}% of points searched"
+            )
+        square = self.square_of[row]
+        if not square.around:
+            key, get = square.key, self.squares.get
+            square.around = [other for offset in self.offsets if (other := get(key + offset))]
+        if row in self.full:
+            return True
+        candidates = chain.from_iterable(map(attrgetter("rows"), square.around))
+        return len(self.ruler.neighbors(row, candidates, self.min_pts)) == self.min_pts
+
     def _grow(self, first: int, j: int) -> None:
-        """If the first row is a core point, give the id j to all that can be reached from it."""
-        ids, visited, cells, waiting = self._ids, self.visited, self.cells, self.waiting
-        keys, min_pts, ruler = self.keys, self.min_pts, self.ruler
-        rows, fresh, stale = [first], [], []  # Rows to visit, and full cells to spread from.
-        while rows or fresh or stale:
-            if rows:
-                row = rows.pop()
-                key = keys[row]
-                if len(cells[key]) >= min_pts:
-                    if key in waiting:
-                        fresh.append(key)
-                        for member in waiting.pop(key):
-                            ids[member] = j
-                elif not visited[row]:
-                    visited[row] = True
-                    around = []
-                    for offset in self.offsets:
-                        if key + offset in cells:
-                            around += cells[key + offset]
-                    near = list(ruler.neighbors(row, around))
-                    if len(near) >= min_pts:
-                        for other in near:
-                            if ids[other] == NOISE:
-                                ids[other] = j
-                                rows.append(other)
+        """Give the id j to a core point, and to every waiting leader that it leads to.
+
+        Leaders that are neighbors join at once. Where a full cell is involved, other rows may
+        be neighbors though the leaders are not. That search comes last, when few still wait.
+        """
+        ids, full, square_of, ruler = self.found, self.full, self.square_of, self.ruler
+        ids[first] = j
+        square_of[first].waiting.remove(first)
+        fresh, unfinished = [first], []
+        while cores := fresh or unfinished:
+            row = cores.pop()
+            waiting = []
+            for square in square_of[row].around:
+                waiting += square.waiting
+            if not waiting:
                 continue
-            # Cells that share a side nearly always touch, so they go first: by the time
-            # that the farther ones are tried, most have joined already.
-            if fresh:
-                key, offsets = fresh.pop(), self.sides
-                stale.append(key)
+            if cores is fresh:
+                joining = ruler.neighbors(row, waiting)
+                if row in full or not full.keys().isdisjoint(waiting):
+                    unfinished.append(row)
             else:
-                key, offsets = stale.pop(), self.offsets
-            for offset in offsets:
-                if key + offset in waiting:
-                    cell = waiting[key + offset]
-                    if len(cell) >= min_pts:
-                        if ruler.touch(cells[key], cell):
-                            rows.append(cell[0])
-                    else:
-                        for row in cell:
-                            if ids[row] == NOISE and ruler.touch([row], cells[key]):
-                                ids[row] = j
-                                rows.append(row)
+                cell = full.get(row, [row])
+                joining = [
+                    other
+                    for other in waiting
+                    if (row in full or other in full)
+                    and ruler.touch(cell, full.get(other, [other]))
+                ]
+            for other in joining:
+                ids[other] = j
+                square_of[other].waiting.remove(other)
+                if self._is_new_core(other):
+                    fresh.append(other)
 
 
 # == The sieve ==========================================================================
 #
 # Each coordinate is cut down to a level: a count of small steps, modulo 255 so that no
-# outlier can coarsen it. Points whose levels differ by m are more than m - 1 steps apart in
+# outlier can coarsen it. Points whose levels differ by m are at least m - 1 steps apart in
 # that column, and the sum of those squares is a lower bound on their squared distance. For
 # a block, a table gives one column's terms for all its points at once, in lanes of 2 bytes.
 
-SIEVE_LEAF = 512  # Points to a block.
-LEVELS = 255  # The last byte value is kept for the empty half of each lane.
+LEVELS = 255  # The last byte value marks the high half of each lane.
+SPARSE = 0.6  # If this share of two blocks lacks neighbors, one search had better serve both.
+SMALL_BLOCK = 300  # Up to here, measuring every pair costs less than making the tables.
 
 
-class Levels:
-    """The level of each coordinate, and the term for each difference in level."""
+class Levels(dict[int, bytes]):
+    """Each row's levels, made on demand, and the term for each difference in level."""
 
-    def __init__(self, columns: Columns, ruler: Ruler):
-        self.ruler, d = ruler, len(columns)
-        steps = min(4 * d + 4, 64)  # To eps. More make a finer sieve, but need more tables.
-        step = min(ruler.outer, 1e300) / steps
-        period = LEVELS * step
-        self.levels = list(zip(*[[floor(x % period / step) % LEVELS for x in c] for c in columns]))
+    def __init__(self, ruler: Ruler):
+        self.ruler, d = ruler, len(ruler.points[0])
+        steps = min(3 * d + 4, 64)  # To eps. More make a finer sieve, but need more tables.
+        self.step = min(ruler.outer, 1e300) / steps
         cap = min(255, 2**15 // d)  # No sum of terms may overflow its lane.
-        self.limit = cap * max(1, d // 8) - 1  # What a distance of eps comes to.
+        self.high = 128 - max(1, cap * d // 2000)  # Starts each lane so near to its flag that
+        limit = 2**15 - 256 * self.high - 1  # any sum over this, which stands for eps, sets it.
         gaps = [max(0, min(m, LEVELS - m) - 1.001) / steps for m in range(LEVELS)]
-        self.terms = bytes([min(cap, floor(gap * gap * self.limit)) for gap in gaps]) * 2
+        self.terms = bytes([min(cap, floor(gap * gap * limit)) for gap in gaps]) * 2
+
+    def __missing__(self, row: int) -> bytes:
+        step, period = self.step, LEVELS * self.step  # The remainder is exact for any magnitude.
+        self[row] = bytes([floor(x % period / step) % LEVELS for x in self.ruler.points[row]])
+        return self[row]
 
 
 class Tables(dict[int, int]):
     """One column's terms for a block, by the level of the point in question. Made on demand."""
 
-    def __init__(self, levels: Iterable[int], terms: bytes):
-        self.lanes, self.terms = bytearray(b"\xff\xff") * len(levels), terms
+    def __init__(self, levels: bytes, terms: bytes, high: int):
+        self.lanes, self.terms, self.high = bytearray(b"\xff\xff") * len(levels), terms, high
         self.lanes[::2] = levels
 
     def __missing__(self, level: int) -> int:
-        terms = self.terms[LEVELS - level : 2 * LEVELS - level] + b"\0"
+        terms = self.terms[LEVELS - level : 2 * LEVELS - level] + bytes([self.high])
         table = self[level] = int.from_bytes(self.lanes.translate(terms), "little")
         return table
 
 
 class Sieve:
-    """Finds any point's neighbors among some rows. A subset of them is a mask."""
+    """Finds any point's neighbors among some rows of a leaf. A set of those rows is a mask of flags."""
 
-    def __init__(self, rows: list[int], levels: Levels):
-        self.rows, self.levels, self.ruler = rows, levels.levels, levels.ruler
-        columns = zip(*[self.levels[row] for row in rows])
-        self.tables = [Tables(column, levels.terms) for column in columns]
-        ones = kmeans.lane_ones(len(rows), 2)
-        self.all = ones << 15
-        self.start = ones * (2**15 - 1 - levels.limit)  # A sum past the limit sets the flag.
+    def __init__(self, leaf: Block, rows: list[int], levels: Levels):
+        self.rows, self.levels = rows, levels
+        self.middle, self.reach = leaf.middle, leaf.radius + levels.ruler.outer
+        self.tables: list[Tables] = []
+        self.lanes = {row: lane for lane, row in enumerate(rows)}
+        self.everyone = kmeans.lane_ones(len(rows), 16) << 15
 
-    def mask(self, start: int, stop: int) -> int:
-        return self.all >> 16 * (len(self.rows) - stop + start) << 16 * start
+    def mask(self, row: int) -> int:
+        return 1 << 16 * self.lanes[row] + 15
 
-    def neighbors(self, row: int, mask: int) -> Iterable[int]:
-        far = sum(map(getitem, self.tables, self.levels[row]), self.start)
-        flags = far & mask ^ mask
+    def neighbors(self, row: int, mask: int, most: int = 0) -> list[int]:
+        levels = self.levels
+        if dist(levels.ruler.points[row], self.middle) > self.reach:
+            return []
+        if not self.tables:
+            block, d = b"".join([levels[member] for member in self.rows]), len(levels[row])
+            self.tables = [
+                Tables(block[t::d], levels.terms, 0 if t else levels.high) for t in range(d)
+            ]
+        terms = map(getitem, self.tables, levels[row])
+        flags = sum(terms, next(terms)) & mask ^ mask
         if not flags:
-            return ()
-        return self.ruler.neighbors(row, map(self.rows.__getitem__, kmeans.flagged(flags, 2)))
+            return []
+        return levels.ruler.neighbors(row, kmeans.flagged(flags, 16, self.rows), most)
 
 
-class Blocks:
-    """The three sweeps over the blocks. Only one block's sieve exists at a time."""
+def shown(task: str, leaves: list[Block]) -> Iterator[Block]:
+    for done, leaf in enumerate(leaves):
+        progress.show(f"{task}, {100 * done // len(leaves)}% done")
+        yield leaf
 
-    def __init__(self, points: list[Point], eps: float):
-        columns = list(zip(*points))
-        self.ruler = Ruler(points, eps)
-        self.levels = Levels(columns, self.ruler)
-        self.leaves = kmeans.leaves_of(points, columns, SIEVE_LEAF)
+
+class SieveSearch:
+    """Counts neighbors, then joins the core points, with one block's sieve at a time."""
+
+    def __init__(self, ruler: Ruler, copies: list[int], min_pts: int, team: Team):
+        self.ruler, self.copies, self.team = ruler, copies, team
+        self.levels = Levels(ruler)
+        self.leaves = kmeans.leaves_of(ruler.points, list(zip(*ruler.points)))
         self.root = kmeans.tree_of(self.leaves)
-        self.boxes = {leaf: self.ruler.box(leaf.rows) for leaf in self.leaves}
+        self.lack = [min_pts - own for own in copies]  # Neighbors short of being a core point.
+        self.parent = list(range(len(copies)))  # Leads to the first core row of each cluster.
 
-    def around(self, leaf: Block, wanted: dict[Block, Any]) -> Iterator[Block]:
-        """The other leaves that are wanted, and may hold a neighbor of a point in this one."""
-        stack, reach = [self.root], leaf.radius + 2 * self.ruler.outer - self.ruler.eps
+    def ids(self) -> list[int]:
+        self._count("counting close neighbors", self._count_within)
+        self.needy = self._needy()
+        self._count("counting all neighbors", self._count_around)
+        self.needy = self._needy()
+        borders = self._join()
+        firsts: dict[int, int] = {}
+        ids = [
+            NOISE if lack > 0 else firsts.setdefault(self._first(row), len(firsts))
+            for row, lack in enumerate(self.lack)
+        ]
+        for row, core in borders:
+            if ids[row] == NOISE or ids[core] < ids[row]:
+                ids[row] = ids[core]
+        return ids
+
+    def _needy(self) -> dict[Block, list[int]]:
+        return {leaf: [row for row in leaf.rows if self.lack[row] > 0] for leaf in self.leaves}
+
+    def _around(self, leaf: Block, work: Mapping[Block, Sized]) -> Iterator[Block]:
+        """The other leaves that have work, and may hold a neighbor of a point in this one."""
+        stack, reach = [self.root], leaf.radius + self.ruler.outer
         while stack:
             block = stack.pop()
             if dist(block.middle, leaf.middle) <= block.radius + reach:
                 stack += block.children
-                if block is not leaf and wanted.get(block):
-                    if not self.ruler.apart(self.boxes[leaf], self.boxes[block]):
-                        yield block
+                if block is not leaf and work.get(block):
+                    yield block
 
-    def sweep(self, task: str) -> Iterator[Block]:
-        for done, leaf in enumerate(self.leaves):
-            progress.show(f"{task}, {100 * done // len(self.leaves)}% done")
-            yield leaf
+    def _count(self, task: str, count: Callable[[Block], None]) -> None:
+        """Count in this process's share of the leaves, then add in what the others counted."""
+        before, n = self.lack.copy(), len(self.lack)
+        for leaf in shown(task, self.team.share(self.leaves)):
+            count(leaf)
+        [found] = self.team.pool(list(map(sub, before, self.lack)))
+        self.lack = [lack - sum(found[row::n]) for row, lack in enumerate(before)]
 
-    def lacking(self, copies: list[int], min_pts: int) -> list[int]:
-        """For each row, how many neighbors it lacks to be a core point: 0 or less if it is one."""
-        lack = [min_pts] * len(copies)
+    def _count_within(self, leaf: Block) -> None:
+        """Most points of dense data find enough neighbors in their own block, and stop there."""
+        if len(leaf.rows) > SMALL_BLOCK:
+            self._count_for(leaf.rows, Sieve(leaf, leaf.rows, self.levels))
+        else:
+            for place, row in enumerate(leaf.rows):
+                self._count_both_ways(row, self.ruler.neighbors(row, leaf.rows[:place]))
 
-        def count(rows: list[int], sieve: Sieve) -> list[int]:
-            for row in rows:
-                for other in sieve.neighbors(row, sieve.all):
-                    lack[row] -= copies[other]
-                    if lack[row] <= 0:
-                        break
-            return [row for row in rows if lack[row] > 0]
+    def _count_around(self, leaf: Block) -> None:
+        sieve = Sieve(leaf, leaf.rows, self.levels)
+        for block in self._around(leaf, self.needy):
+            if any(len(self.needy[b]) <= SPARSE * len(b.rows) for b in (leaf, block)):
+                self._count_for(self.needy[block], sieve)
+            elif block.rows[0] > leaf.rows[0]:  # Otherwise the block's own turn counts for both.
+                for row in block.rows:
+                    self._count_both_ways(row, sieve.neighbors(row, sieve.everyone))
 
-        # Most points of dense data find enough neighbors in their own block.
-        needy = {
-            leaf: count(leaf.rows, Sieve(leaf.rows, self.levels))
-            for leaf in self.sweep("counting close neighbors")
-        }
-        later = dict.fromkeys(self.leaves, True)
-        settled = set()
-        for leaf in self.sweep("counting all neighbors"):
-            sieve = Sieve(leaf.rows, self.levels)
-            del later[leaf]
-            for block in self.around(leaf, needy):
-                if (block, leaf) in settled:
-                    continue
-                if block in later and len(needy[leaf]) + len(needy[block]) > len(block.rows) * 1.2:
-                    settled.add((leaf, block))
-                    for row in block.rows:
-                        for other in sieve.neighbors(row, sieve.all):
-                            lack[row] -= copies[other]
-                            lack[other] -= copies[row]
-                else:
-                    needy[block] = count(needy[block], sieve)
-        return lack
+    def _count_for(self, rows: list[int], sieve: Sieve) -> None:
+        lack, copies = self.lack, self.copies
+        for row in rows:
+            if lack[row] > 0:
+                for other in sieve.neighbors(row, sieve.everyone, lack[row] + 1):
+                    if other != row:
+                        lack[row] -= copies[other]
 
-    def pieces(self, rows: list[int]) -> list[list[int]]:
-        """The connected sets among some core rows, largest first."""
-        sieve = Sieve(rows, self.levels)
-        lanes = {row: lane for lane, row in enumerate(rows)}
-        left, pieces = sieve.all, []
-        while lanes:
-            row, lane = lanes.popitem()
-            left ^= 1 << 16 * lane + 15
-            piece = [row]
-            for row in piece:
-                if not left:
-                    break
-                for other in sieve.neighbors(row, left):
-                    left ^= 1 << 16 * lanes.pop(other) + 15
-                    piece.append(other)
-            pieces.append(piece)
-        return sorted(pieces, key=len, reverse=True)
+    def _count_both_ways(self, row: int, neighbors: list[int]) -> None:
+        for other in neighbors:
+            self.lack[row] -= self.copies[other]
+            self.lack[other] -= self.copies[row]
 
+    def _join(self) -> list[tuple[int, int]]:
+        """Split each block's core points into pieces, and join those to earlier blocks' pieces.
 
-def sieve_ids(columns: Columns, eps: float, min_pts: int) -> list[int]:
-    from bisect import bisect
+        Return the border rows, each paired with the first row of every piece that it touches.
+        """
+        pieces: dict[Block, list[list[int]]] = {}
+        borders, mine = [], set(self.team.share(self.leaves))
+        for leaf in shown("joining core points", self.leaves):
+            sieve = Sieve(leaf, [row for row in leaf.rows if self.lack[row] <= 0], self.levels)
+            if not sieve.rows:
+                continue
+            own = sorted(self._pieces(sieve), key=lambda pair: -len(pair[0]))
+            pieces[leaf] = [piece for piece, _ in own]
+            masks = {piece[0]: mask for piece, mask in own}
+            head = {row: piece[0] for piece, _ in own for row in piece}
+            for block in self._around(leaf, pieces):
+                for piece in pieces[block]:
+                    self._link(piece, sieve, masks, head)
+            for block in (leaf, *self._around(leaf, self.needy)) if leaf in mine else ():
+                for row in self.needy[block]:
+                    borders += {(row, head[core]) for core in sieve.neighbors(row, sieve.everyone)}
+        return self.team.pool(borders)[0]
 
-    numbers: dict[Point, int] = {}
-    same = [numbers.setdefault(point, len(numbers)) for point in zip(*columns)]
-    copies = [0] * len(numbers)
-    for row in same:
-        copies[row] += 1
-    blocks = Blocks(list(numbers), eps)
-    lack = blocks.lacking(copies, min_pts)
-    pieces = {
-        leaf: blocks.pieces([row for row in leaf.rows if lack[row] <= 0])
-        for leaf in blocks.sweep("joining close core points")
-    }
-    others = {leaf: [row for row in leaf.rows if lack[row] > 0] for leaf in blocks.leaves}
-    head = list(range(len(copies)))
-    for own in pieces.values():
-        for piece in own:
-            first = min(piece)
-            for row in piece:
-                head[row] = first
-    parent = head.copy()
+    def _pieces(self, sieve: Sieve) -> Iterator[tuple[list[int], int]]:
+        """The connected sets among the sieve's rows, each with its mask."""
+        left = sieve.everyone
+        for first in sorted(sieve.rows):
+            if left & sieve.mask(first):
+                piece, before = [first], left
+                left ^= sieve.mask(first)
+                for row in piece:
+                    for other in sieve.neighbors(row, left) if left else ():
+                        left ^= sieve.mask(other)
+                        self.parent[other] = first
+                        piece.append(other)
+                yield piece, before ^ left
 
-    def root(row: int) -> int:
+    def _link(
+        self, piece: list[int], sieve: Sieve, masks: dict[int, int], head: dict[int, int]
+    ) -> None:
+        """Join a piece to each of the sieve's pieces that it touches."""
+        foreign = sieve.everyone
+        for other in islice(masks, len(piece)):  # Testing more would cost more than it saves.
+            if self._first(other) == self._first(piece[0]):
+                foreign ^= masks[other]
+        for row in piece:
+            while foreign and (cores := sieve.neighbors(row, foreign, 1)):
+                foreign ^= masks[head[cores[0]]]
+                low, high = sorted([self._first(row), self._first(cores[0])])
+                self.parent[high] = low
+
+    def _first(self, row: int) -> int:
+        parent = self.parent
         while parent[row] != row:
             parent[row] = parent[parent[row]]
             row = parent[row]
         return row
-
-    beside: dict[int, set[int]] = {}
-    for leaf in blocks.sweep("joining all core points"):
-        if not (own := pieces[leaf]):
-            continue
-        sieve = Sieve([row for piece in own for row in piece], blocks.levels)
-        ends = [0, *accumulate(map(len, own))]
-        masks = {head[piece[0]]: sieve.mask(*ends[i : i + 2]) for i, piece in enumerate(own)}
-        sizes = [-len(piece) for piece in own]
-        for block in blocks.around(leaf, pieces):
-            for piece in pieces[block]:
-                larger = bisect(sizes, -len(piece))
-                mask = sieve.mask(0, ends[larger])
-                for other in own[: min(larger, len(piece))]:
-                    if root(other[0]) == root(piece[0]):
-                        mask ^= masks[head[other[0]]]
-                for row in piece:
-                    if not mask:
-                        break
-                    for other in {head[other] for other in sieve.neighbors(row, mask)}:
-                        mask ^= masks[other]
-                        low, high = sorted((root(row), root(other)))
-                        parent[high] = low
-        for block in (leaf, *blocks.around(leaf, others)):
-            for row in others[block]:
-                for other in sieve.neighbors(row, sieve.all):
-                    beside.setdefault(row, set()).add(head[other])
-    firsts: dict[int, int] = {}
-    ids = [
-        firsts.setdefault(root(row), len(firsts)) if short <= 0 else NOISE
-        for row, short in enumerate(lack)
-    ]
-    for row, heads in beside.items():
-        ids[row] = min([ids[other] for other in heads])
-    return [ids[row] for row in same]
 
 
 # == The command line ===================================================================
@@ -427,6 +478,7 @@ usage: dbscan.py FILE EPS [options]   print a cluster id for each row; noise is 
   python dbscan.py data.txt 0.1
   python dbscan.py iris.csv 0.42 --output summary --plot iris.svg
 """
+SIEVE_WORK = 50  # A value costs the sieve about as much as so many centers cost k-means.
 
 
 def cluster_file(command: kmeans.Command) -> NoReturn:
@@ -443,7 +495,9 @@ def cluster_file(command: kmeans.Command) -> NoReturn:
     table, columns = command.load(path)
     min_pts = min_pts or len(columns) + 1
     method = f"DBSCAN, EPS {eps!r}, MinPts {min_pts}"
-    result = cluster(columns, eps, min_pts)
+    n, d = len(columns[0]), len(columns)
+    work = SIEVE_WORK * n * d if d > GRID_DIMENSIONS else 0  # The grid is searched in one piece.
+    result = kmeans.on_all_cores(work, n * (d + 10), cluster, columns, eps, min_pts)
     command.finish(kmeans.Outcome(table, result, method, "--scale" in command.options))
 
 

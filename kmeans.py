@@ -16,7 +16,8 @@ The sections, in order:
     Reading             labeled rows, then every other table
     Describing          ids, report and summary
     Drawing             the SVG picture
-    The command line    the only part that prints, exits or starts a process
+    Long work           a progress line, and a team of processes; only commands start them
+    The command line    options in, results or one line of error out
 
 There are n points of d coordinates, and k clusters. A row is a point's position in the
 input, and a column is one coordinate of every point. An id (often j) numbers a cluster
@@ -46,12 +47,11 @@ TYPE_CHECKING = False  # Importing typing would take as long as a small run.
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from random import Random
-    from typing import Any, NoReturn
+    from typing import Any, NoReturn, TypeVar
 
     Point = tuple[float, ...]
     Columns = Sequence[Sequence[float]]
-    Job = tuple[Any, ...]
-    Runner = Callable[["Space", list[Job]], list[Any]]
+    T = TypeVar("T")
 
 __version__ = "1.0.0"
 
@@ -81,7 +81,9 @@ def kmeans(
     return best_of(Space(columns_of(points)), k, init, restarts, seed)
 
 
-def lloyd(space: Space, centers: list[Point], suspects: tuple[int, ...] = ()) -> Clustering:
+def lloyd(
+    space: Space, centers: list[Point], team: Team | None = None, suspects: tuple[int, ...] = ()
+) -> Clustering:
     """Assign the points and move the centers until a pass changes no id.
 
     Each point goes to the center at the least squared() distance, the lowest id on a
@@ -90,7 +92,7 @@ def lloyd(space: Space, centers: list[Point], suspects: tuple[int, ...] = ()) ->
     fingerprint of each assignment is kept. One that repeats is a suspect: the run starts
     over, and keeps the assignments with that fingerprint whole.
     """
-    clusters = Clusters(space, centers)
+    clusters = Clusters(space, centers, team or ALONE)
     seen: set[object] = set()
     while clusters.assign_points():
         clusters.move_centers()
@@ -99,7 +101,7 @@ def lloyd(space: Space, centers: list[Point], suspects: tuple[int, ...] = ()) ->
         if state in seen:
             if fingerprint in suspects:
                 break
-            return lloyd(space, centers, (*suspects, fingerprint))
+            return lloyd(space, centers, team, (*suspects, fingerprint))
         seen.add(state)
     return Clustering(space.columns, clusters.ids, clusters.centers, clusters.passes)
 
@@ -244,37 +246,28 @@ def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
 STARTS = {"forgy": forgy, "kmeans++": plus_plus}
 
 
-def one_run(space: Space, k: int, init: str, seed: object) -> Clustering:
+def one_run(space: Space, k: int, init: str, seed: object, team: Team | None = None) -> Clustering:
     """Lloyd's algorithm from the start that init names."""
     if init == "first":
-        return lloyd(space, space.points[:k])
-    return lloyd(space, STARTS[init](space, k, generator(f"{seed} {k}")))
+        return lloyd(space, space.points[:k], team)
+    return lloyd(space, STARTS[init](space, k, generator(f"{seed} {k}")), team)
 
 
 def run_wcss(space: Space, k: int, init: str, seed: object) -> float:
     return one_run(space, k, init, seed).wcss
 
 
-def in_turn(space: Space, jobs: list[Job]) -> list[Any]:
-    """The result of each job: a function, and the arguments that follow the space."""
-    results = []
-    for number, (function, *arguments) in enumerate(jobs):
-        progress.task = f"{RUNS[function]}, {100 * number // len(jobs)}% done: "
-        results.append(function(space, *arguments))
-    progress.task = ""
-    return results
-
-
 def best_of(
-    space: Space, k: int, init: str, restarts: int, seed: object, runner: Runner = in_turn
+    space: Space, k: int, init: str, restarts: int, seed: object, team: Team | None = None
 ) -> Clustering:
     """The run with the lowest WCSS, the earliest among equals."""
     check_runs(space, k, init, restarts)
     best = 0
     if restarts > 1:  # Running the winner again costs less than keeping or sending every result.
-        scores = runner(space, [(run_wcss, k, init, f"{seed} {i}") for i in range(restarts)])
+        jobs = [(space, k, init, f"{seed} {i}") for i in range(restarts)]
+        scores = (team or ALONE).map("restarts", run_wcss, jobs)
         best = scores.index(min(scores))
-    return one_run(space, k, init, f"{seed} {best}")
+    return one_run(space, k, init, f"{seed} {best}", team)
 
 
 def check_runs(space: Space, k: int, init: str, restarts: int) -> None:
@@ -293,7 +286,7 @@ def sweep(
     restarts: int = 10,
     seed: object = 0,
     references: int = 100,
-    runner: Runner = in_turn,
+    team: Team | None = None,
 ) -> Curves:
     """Try each k from 1 to most. With no reference sets there are no gaps.
 
@@ -302,15 +295,13 @@ def sweep(
     """
     check_runs(space, most, init, restarts)
     most = max(1, min(most, space.n - 1, len(set(space.points))))
-    jobs: list[Job] = [
-        (run_wcss, k, init, f"{seed} {i}") for k in range(1, most + 1) for i in range(restarts)
-    ]
-    runs = len(jobs)
-    for i in range(references and whole("references", references)):
-        jobs.append((reference_wcss, most, init, f"{seed} reference {i}"))
-    results = runner(space, jobs)
-    lowest = [min(results[i : i + restarts]) for i in range(0, runs, restarts)]
-    return Curves(lowest, list(zip(*results[runs:])))
+    team = team or ALONE
+    jobs = [(space, k, init, f"{seed} {i}") for k in range(1, most + 1) for i in range(restarts)]
+    scores = team.map("restarts", run_wcss, jobs)
+    lowest = [min(scores[i : i + restarts]) for i in range(0, len(scores), restarts)]
+    sets = range(references and whole("references", references))
+    jobs = [(space, most, init, f"{seed} reference {i}") for i in sets]
+    return Curves(lowest, list(zip(*team.map("reference sets", reference_wcss, jobs))))
 
 
 def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]:
@@ -319,9 +310,6 @@ def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]
     ranges = [(min(column), max(column)) for column in space.columns]
     uniform = Space([[a + (b - a) * random() for _ in range(space.n)] for a, b in ranges])
     return [run_wcss(uniform, k, init, seed) for k in range(1, most + 1)]
-
-
-RUNS: dict[object, str] = {run_wcss: "restarts", reference_wcss: "reference sets"}
 
 
 class Curves:
@@ -360,9 +348,10 @@ class Curves:
 TINY = 1e-140  # A distance below this may be lost when it is squared.
 FEW_DIMENSIONS = 4  # Up to here, cuts along the axes make compact blocks.
 LEAF = 1024  # Points to a block: fewer prune better, more spread the cost of each call.
-WIDE_LEAF = 4096  # The same, in many dimensions, where cuts prune nothing.
+WIDE_LEAF = 2048  # The same, in many dimensions, where cuts prune nothing.
 BRANCHES = 6  # Blocks to a parent.
 SAMPLE = 256  # Points that are looked at to judge the shape of many.
+CLUMP = 100  # Clumps that are smaller on average are not worth a block each.
 MOST_CLUMPS = 40  # Each clump costs one distance for every point.
 
 
@@ -383,11 +372,11 @@ class Block:
         self.radius = max(reaches) * (1 + slop(len(self.middle))) + TINY
 
 
-def leaves_of(points: list[Point], columns: Columns, size: int) -> list[Block]:
+def leaves_of(points: list[Point], columns: Columns) -> list[Block]:
     """The points in blocks of near neighbors. The grouping affects only speed."""
-    groups = [list(range(len(points)))]
+    groups, size = [list(range(len(points)))], LEAF
     if len(columns) > FEW_DIMENSIONS:
-        groups, size = clumps(points, groups[0], size), WIDE_LEAF
+        groups, size = clumps(points, groups[0]), WIDE_LEAF
     return [
         Block([points[row] for row in rows], rows)
         for group in groups
@@ -419,28 +408,29 @@ def tiles(columns: Columns, rows: list[int], size: int) -> list[list[int]]:
     return [tile for part in parts for tile in tiles(columns, part, size)]
 
 
-def clumps(points: list[Point], rows: list[int], size: int) -> list[list[int]]:
+def clumps(points: list[Point], rows: list[int]) -> list[list[int]]:
     """The rows by well-separated clump, or in one group where a sample shows none.
 
     Pivots are picked farthest first, until they cover the sample three times as tightly
     as the first one did.
     """
-    if len(rows) <= size:
+    most = min(MOST_CLUMPS, len(rows) // CLUMP)
+    if most < 2:
         return [rows]
-    sample = [points[row] for row in rows[:: len(rows) // SAMPLE + 1]]
+    sample = [points[row] for row in rows[:: len(rows) // (8 * most) + 1]]
     pivots = sample[:1]
     gaps = [dist(point, sample[0]) for point in sample]
     goal = max(gaps) / 3
-    while max(gaps) > goal and len(pivots) <= MOST_CLUMPS:
+    while max(gaps) > goal and len(pivots) <= most:
         pivots.append(sample[gaps.index(max(gaps))])
         gaps = list(map(min, gaps, map(dist, sample, repeat(pivots[-1]))))
-    if not 1 < len(pivots) <= MOST_CLUMPS:
+    if not 1 < len(pivots) <= most:
         return [rows]
     groups: list[list[int]] = [[] for _ in pivots]
     for row in rows:
         gaps = list(map(dist, pivots, repeat(points[row])))
         groups[gaps.index(min(gaps))].append(row)
-    return [clump for group in groups for clump in clumps(points, group, size)]
+    return [clump for group in groups for clump in clumps(points, group)]
 
 
 # == Lanes ==============================================================================
@@ -457,16 +447,16 @@ ROUNDER = 2.0**52  # Added to a float, this leaves its nearest integer in the lo
 
 
 def lane_ones(n: int, width: int) -> int:
-    """1 in each of n lanes of width bytes."""
-    return int.from_bytes((1).to_bytes(width, "little") * n, "little")
+    """1 in each of n lanes of width bits."""
+    return int.from_bytes((1).to_bytes(width // 8, "little") * n, "little")
 
 
-def flagged(flags: int, width: int) -> Iterator[int]:
-    """The lanes of width bytes whose flag is set, last first. For few flags."""
+def flagged(flags: int, width: int, names: Sequence[int]) -> Iterator[int]:
+    """The name of each lane of width bits whose flag is set, last first. For few flags."""
     while flags:
         bit = flags.bit_length() - 1
+        yield names[bit // width]
         flags ^= 1 << bit
-        yield bit // (8 * width)
 
 
 class Lanes:
@@ -474,7 +464,7 @@ class Lanes:
 
     def __init__(self, block: Block):
         self.block = block
-        self.ones = lane_ones(len(block.rows), 4)
+        self.ones = lane_ones(len(block.rows), 32)
         self.tops = self.ones << 31
         self.lows = self.tops - self.ones
         self.columns: list[int] = []  # Packed on first need: most leaves are never contested.
@@ -509,7 +499,7 @@ class Lanes:
             best -= lead & mask
             ids ^= (ids ^ ones * j) & mask
             doubts |= (lead & lows ^ mask) + margin  # The flag minus |lead|, plus the margin.
-        for lane in flagged(doubts & tops, 4):
+        for lane in flagged(doubts & tops, 32, range(len(block.rows))):
             guess = ids >> 32 * lane & 0xFFFFFFFF
             ids ^= (guess ^ settle(block.points[lane], contest)) << 32 * lane
         return ids
@@ -596,7 +586,7 @@ class Space:
         self.points: list[Point] = list(zip(*columns))
         self.n, self.d = len(self.points), len(columns)
         self.slop = slop(self.d)
-        self.lanes = {leaf: Lanes(leaf) for leaf in leaves_of(self.points, columns, LEAF)}
+        self.lanes = {leaf: Lanes(leaf) for leaf in leaves_of(self.points, columns)}
         self.root = tree_of(list(self.lanes))
         self.tally = Tally(columns, max(map(abs, self.root.middle)) + self.root.radius)
 
@@ -607,16 +597,16 @@ class Space:
 class Clusters:
     """The state of one run of Lloyd's algorithm."""
 
-    def __init__(self, space: Space, centers: list[Point]):
+    def __init__(self, space: Space, centers: list[Point], team: Team):
         k = len(centers)
-        self.space, self.centers = space, list(centers)
+        self.space, self.centers, self.team = space, list(centers), team
         self.drift = 0.0  # How far any of the centers may be from the true one.
         self.passes = 0
         self.ids = [k] * space.n  # Every point starts in a spare cluster.
         self.totals = [0] * (k + 1)
         self.moved = set(range(k))  # The clusters whose members the last pass changed.
         self.contenders: dict[Block, set[int]] = {}
-        self.packed_ids = {leaf: lanes.ones * k for leaf, lanes in space.lanes.items()}
+        self.packed_ids = {leaf: lanes.ones * k for leaf, lanes in team.share(space.lanes.items())}
 
     def assign_points(self) -> bool:
         """Give each point to its nearest center. Return whether any id changed."""
@@ -630,6 +620,7 @@ class Clusters:
         rows: list[int] = []
         new_ids: list[int] = []
         self._visit(self.space.root, list(candidates), rows, new_ids)
+        rows, new_ids = self.team.pool(rows, new_ids)
         ids, totals, codes = self.ids, self.totals, self.space.tally.codes
         old_ids = [ids[row] for row in rows]
         for row, old, new in zip(rows, old_ids, new_ids):
@@ -671,8 +662,9 @@ class Clusters:
             return
         self.contenders[block] = contenders
         for child in block.children:
-            self._visit(child, [favorite, *rivals], rows, new_ids)
-        if block.rows:
+            if child.children or child in self.packed_ids:
+                self._visit(child, [favorite, *rivals], rows, new_ids)
+        if block in self.packed_ids:
             lanes, old = self.space.lanes[block], self.packed_ids[block]
             new = self.packed_ids[block] = lanes.nearest(contest, self.centers, self._settle)
             if new != old:
@@ -1494,6 +1486,120 @@ def picture(outcome: Outcome, source: str) -> str:
     )
 
 
+# == Long work ==========================================================================
+
+WORTH_A_PROCESS = 3_000_000  # Work, in points times centers times columns, that repays one.
+
+
+class Progress:
+    """One line on a terminal, for work that lasts. It is silent until a command starts it."""
+
+    due, shown, task = inf, False, ""
+
+    def start(self) -> None:
+        if sys.stderr and sys.stderr.isatty():
+            self.due = monotonic() + 1
+
+    def show(self, step: str) -> None:
+        if self.due < inf and monotonic() > self.due:
+            self.due, self.shown = monotonic() + 0.1, True
+            print(f"\r{self.task + step:72}", end="", file=sys.stderr, flush=True)
+
+    def stop(self) -> None:
+        if self.shown:
+            print(f"\r{'':72}\r", end="", file=sys.stderr, flush=True)
+        self.due, self.shown = inf, False
+
+
+progress = Progress()
+
+
+class Team:
+    """Processes that all run the same code, each on its share of the work.
+
+    The first, of rank 0, has a pipe to each of the others. By default it is alone.
+    """
+
+    def __init__(self, rank: int = 0, size: int = 1, pipes: Sequence[Any] = ()):
+        self.rank, self.size, self.pipes = rank, size, pipes
+
+    def share(self, items: Iterable[T]) -> list[T]:
+        return list(items)[self.rank :: self.size]
+
+    def pool(self, *lists: list[T]) -> Sequence[list[T]]:
+        """Each list, joined to those that the other members bring, in order of rank."""
+        if self.rank:
+            self.pipes[0].send(lists)
+            return list(self.pipes[0].recv())
+        for pipe in self.pipes:
+            lists = tuple(map(add, lists, pipe.recv()))
+        for pipe in self.pipes:
+            pipe.send(lists)
+        return lists
+
+    def map(self, task: str, function: Callable[..., T], jobs: Sequence[Sequence[Any]]) -> list[T]:
+        """The function's result for each job's arguments."""
+        results = []
+        for number in self.share(range(len(jobs))):
+            progress.task = f"{task}, {100 * number // len(jobs)}% done: "
+            results.append((number, function(*jobs[number])))
+        progress.task = ""
+        return [result for _, result in sorted(self.pool(results)[0])]
+
+
+ALONE = Team()
+
+
+def on_all_cores(work: int, values: int, function: Callable[..., T], *arguments: Any) -> T:
+    """function(*arguments, team), with as many processes as the work repays and memory allows."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    size = min(cores or 1, work // WORTH_A_PROCESS, MAX_VALUES // 2 // values)
+    if size < 2:
+        return function(*arguments, ALONE)
+
+    import signal
+    from multiprocessing import Pipe, Process
+
+    pipes, helpers = [], []
+    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The helpers inherit this.
+    try:
+        for rank in range(1, size):
+            near, far = Pipe()
+            helper = Process(target=help_out, args=(function, *arguments, Team(rank, size, [far])))
+            helper.start()
+            far.close()
+            pipes.append(near)
+            helpers.append(helper)
+        signal.signal(signal.SIGINT, interrupt)
+        return function(*arguments, Team(0, size, pipes))
+    except (EOFError, OSError):  # The system would not start a helper, or killed one.
+        pass
+    finally:
+        signal.signal(signal.SIGINT, interrupt)
+        for helper in helpers:
+            helper.kill()
+            helper.join()
+    return function(*arguments, ALONE)
+
+
+def help_out(function: Callable[..., object], *arguments: Any) -> None:
+    """A helper's life. It ends with the command, and leaves all messages to it."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def end_with(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    gc.disable()
+    progress.due = inf
+    try:
+        Thread(target=end_with, args=[parent_process()]).start()
+        function(*arguments)
+    finally:
+        os._exit(0)
+
+
 # == The command line ===================================================================
 
 SHARED_HELP = """\
@@ -1518,34 +1624,10 @@ usage: kmeans.py FILE K [options]     start from the first K rows; print ids
   python kmeans.py 10 --gap < in.dat > out.dat
   python kmeans.py iris.csv 3 --restarts 10 --output summary --plot iris.svg
 """
-WORTH_SPREADING = 3_000_000  # Work, in points times centers times columns, that repays processes.
 
 
 class UsageError(Exception):
     """A wrong command, as opposed to bad input."""
-
-
-class Progress:
-    """One line on a terminal, for work that lasts. It is silent until a command starts it."""
-
-    due, shown, task = inf, False, ""
-
-    def start(self) -> None:
-        if sys.stderr and sys.stderr.isatty():
-            self.due = monotonic() + 1
-
-    def show(self, step: str) -> None:
-        if self.due < inf and monotonic() > self.due:
-            self.due, self.shown = monotonic() + 0.1, True
-            print(f"\r{self.task + step:72}", end="", file=sys.stderr, flush=True)
-
-    def stop(self) -> None:
-        if self.shown:
-            print(f"\r{'':72}\r", end="", file=sys.stderr, flush=True)
-        self.due, self.shown = inf, False
-
-
-progress = Progress()
 
 
 class Command:
@@ -1675,49 +1757,21 @@ def check_plot(path: str, source: os.stat_result) -> None:
         raise OSError(0, "the plot cannot be written there; choose another place", path)
 
 
-def on_all_cores(space: Space, jobs: list[Job]) -> list[Any]:
-    """What in_turn() gives, with the jobs dealt out to processes when that pays."""
-    centers = sum(k * k // 2 if function is reference_wcss else k for function, k, *_ in jobs)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    room = MAX_VALUES // 2 // (space.n * (space.d + 3))  # Each process may copy the space.
-    cores = min(cores or 1, len(jobs), room)
-    if cores < 2 or centers * (space.n + 200) * (space.d + 3) < WORTH_SPREADING:
-        return in_turn(space, jobs)
-
-    import multiprocessing
-    import signal
-
-    helpers = []
-    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The helpers inherit this.
-    try:
-        for core in range(1, cores):
-            inbox, outbox = multiprocessing.Pipe(duplex=False)
-            helper = multiprocessing.Process(
-                target=help_out, args=(space, jobs[core::cores], outbox)
-            )
-            helper.start()
-            helpers.append((helper, inbox))
-            outbox.close()
-        signal.signal(signal.SIGINT, interrupt)
-        shares = [in_turn(space, jobs[::cores]), *(inbox.recv() for _, inbox in helpers)]
-    except EOFError:  # A helper ended without its results.
-        raise MemoryError from None
-    finally:
-        for helper, _ in helpers:
-            helper.kill()
-            helper.join()
-    return [shares[i % cores][i // cores] for i in range(len(jobs))]
-
-
-def help_out(space: Space, jobs: list[Job], outbox: Any) -> None:
-    """Send back the results of some jobs. Stop early if the command itself is killed."""
-    from contextlib import suppress
-    from multiprocessing import parent_process
-
-    gc.disable()
-    progress.due, parent = inf, parent_process()
-    with suppress(MemoryError, BrokenPipeError):
-        outbox.send([in_turn(space, [job])[0] for job in jobs if parent and parent.is_alive()])
+def carry_out(
+    space: Space,
+    k: int,
+    init: str,
+    restarts: int,
+    seed: int,
+    references: int,
+    choose: bool,
+    team: Team,
+) -> tuple[Clustering, Curves]:
+    curves = Curves([])
+    if choose:
+        curves = sweep(space, k, init, restarts, seed, references, team)
+        k = curves.largest_gap() if references else curves.elbow()
+    return best_of(space, k, init, restarts, seed, team), curves
 
 
 def cluster_file(command: Command) -> NoReturn:
@@ -1744,18 +1798,20 @@ def cluster_file(command: Command) -> NoReturn:
         raise UsageError(f"--seed must be a whole number; it is {seed!r}")
 
     table, columns = command.load(words[0] if len(words) == 2 else "-")
-    space, curves, method = Space(columns), Curves([]), f"k-means, K = {k}"
+    space = Space(columns)
+    whole("K", k, most=space.n)
+    centers = (restarts + references) * (k * (k + 1) // 2 if gap or elbow else k)
+    work = centers * (space.n + 200) * (space.d + 3)  # A pass has a fixed cost as well.
+    plan = space, k, init, restarts, int(seed), references, gap or elbow
+    result, curves = on_all_cores(work, space.n * (space.d + 3), carry_out, *plan)
+    method = f"k-means, k = {len(result.centers) if gap or elbow else k}"
     if gap or elbow:
-        curves = sweep(space, k, init, restarts, int(seed), references, on_all_cores)
-        k = curves.largest_gap() if gap else curves.elbow()
-        rule = f"the gap statistic ({references} reference sets)" if gap else "the elbow"
-        method = f"k-means, k = {k} chosen by {rule}"
+        method += f" by the gap to {references} reference sets" if gap else " by the elbow"
     if init == "first":
         method += ", from the first K rows"
     else:
         method += f", best of {restarts} {init} starts" if restarts > 1 else f", one {init} start"
         method += f", seed {int(seed)}"
-    result = best_of(space, k, init, restarts, int(seed), on_all_cores)
     outcome = Outcome(table, result, method, "--scale" in options)
     outcome.curves = curves
     command.finish(outcome)

@@ -55,7 +55,7 @@ def kmeans_agrees(seed):
     points = points_for(rng)
     k = rng.randint(1, min(len(points), rng.choice([3, 6, 12, 30, 60])))
     leaf = rng.choice([1, 4, 16, 1000])
-    with mock.patch.multiple(kmeans, LEAF=leaf, WIDE_LEAF=2 * leaf):
+    with mock.patch.multiple(kmeans, LEAF=leaf, WIDE_LEAF=2 * leaf, CLUMP=leaf):
         result = kmeans.kmeans(points, k)
     return (result.ids, result.centers) == reference.lloyd(points, points[:k])
 
@@ -67,13 +67,15 @@ def dbscan_agrees(seed):
     point = rng.choice(points)
     gaps = sorted(math.sqrt(reference.squared(point, other)) for other in points)
     gap = gaps[min(len(gaps) - 1, rng.choice([1, 2, 3, 5, 10, 40]))]
-    cell = 0.25 * math.sqrt(len(point)) / dbscan.SHRINK  # Puts a lattice on the cells' borders.
+    cell = 0.5 / dbscan.STRETCH  # Puts a lattice on the cells' borders.
     eps = rng.choice([gap, gap, gap, math.nextafter(gap, 0), gap * 1.3, gap / 2, cell, 0, 1e308])
     min_pts = rng.choice([None, None, 1, 2, rng.randint(1, 20)])
     leaf = rng.choice([1, 4, 16, 1000])
     grid = rng.choice([0, dbscan.GRID_DIMENSIONS, dbscan.GRID_DIMENSIONS])
-    small = mock.patch.multiple(dbscan, SIEVE_LEAF=leaf, FEW=rng.randint(1, 3), GRID_DIMENSIONS=grid)
-    with small, mock.patch.object(kmeans, "WIDE_LEAF", 2 * leaf):
+    small = mock.patch.multiple(
+        dbscan, SMALL_BLOCK=rng.choice([0, 8]), FEW=rng.randint(1, 3), GRID_DIMENSIONS=grid
+    )
+    with small, mock.patch.multiple(kmeans, LEAF=leaf, WIDE_LEAF=2 * leaf, CLUMP=leaf):
         ids = dbscan.dbscan(points, eps, min_pts).ids
     return ids == reference.dbscan(points, eps, min_pts)
 
