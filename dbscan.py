@@ -337,7 +337,7 @@ class SieveSearch:
     def __init__(self, ruler: Ruler, copies: list[int], min_pts: int, team: Team):
         self.ruler, self.copies, self.team = ruler, copies, team
         self.levels = Levels(ruler)
-        self.leaves = kmeans.leaves_of(ruler.points, list(zip(*ruler.points)))
+        self.leaves = kmeans.leaves_of(list(zip(*ruler.points)))
         self.root = kmeans.tree_of(self.leaves)
         self.lack = [min_pts - own for own in copies]  # Neighbors short of being a core point.
         self.parent = list(range(len(copies)))  # Leads to the first core row of each cluster.
@@ -376,7 +376,7 @@ class SieveSearch:
         before, n = self.lack.copy(), len(self.lack)
         for leaf in shown(task, self.team.share(self.leaves)):
             count(leaf)
-        [found] = self.team.pool(list(map(sub, before, self.lack)))
+        found = self.team.pool(list(map(sub, before, self.lack)))
         self.lack = [lack - sum(found[row::n]) for row, lack in enumerate(before)]
 
     def _count_within(self, leaf: Block) -> None:
@@ -430,7 +430,7 @@ class SieveSearch:
             for block in (leaf, *self._around(leaf, self.needy)) if leaf in mine else ():
                 for row in self.needy[block]:
                     borders += {(row, head[core]) for core in sieve.neighbors(row, sieve.everyone)}
-        return self.team.pool(borders)[0]
+        return self.team.pool(borders)
 
     def _pieces(self, sieve: Sieve) -> Iterator[tuple[list[int], int]]:
         """The connected sets among the sieve's rows, each with its mask."""

@@ -35,6 +35,7 @@ if (_python := sys.version_info) < (3, 9):  # This program needs Python 3.9 or l
 
 import gc
 import os
+from bisect import bisect
 from io import BytesIO, TextIOWrapper
 from itertools import accumulate, chain, compress, count, islice, repeat
 from math import ceil, dist, floor, frexp, fsum, hypot, inf, log, sqrt
@@ -97,13 +98,13 @@ def lloyd(
     while clusters.assign_points():
         clusters.move_centers()
         fingerprint = clusters.fingerprint()
-        state = tuple(clusters.ids) if fingerprint in suspects else fingerprint
+        state = tuple(clusters.ids()) if fingerprint in suspects else fingerprint
         if state in seen:
             if fingerprint in suspects:
                 break
             return lloyd(space, centers, team, (*suspects, fingerprint))
         seen.add(state)
-    return Clustering(space.columns, clusters.ids, clusters.centers, clusters.passes)
+    return Clustering(space.columns, clusters.ids(), clusters.centers, clusters.passes)
 
 
 def squared(p: Point, q: Point) -> float:
@@ -150,7 +151,7 @@ class Clustering:
         )
 
 
-def columns_of(points: Iterable[Iterable[float]]) -> list[list[float]]:
+def columns_of(points: Iterable[Iterable[float]]) -> Columns:
     """The columns of a caller's points, checked and turned into floats."""
     try:
         rows = [p if isinstance(p, (str, bytes, dict, set)) else tuple(p) for p in points]
@@ -158,13 +159,25 @@ def columns_of(points: Iterable[Iterable[float]]) -> list[list[float]]:
             raise TypeError("they must be sequences of one length, and not empty")
         if len(rows) * len(rows[0]) > MAX_VALUES:
             raise OverflowError(f"the limit is {MAX_VALUES:,} values")
-        layout = Struct(f"{len(rows)}d")  # Unlike float(), this takes no text for a number.
-        columns = [list(layout.unpack(layout.pack(*column))) for column in zip(*rows)]
+        columns = [stored(doubles(column)) for column in zip(*rows)]  # This takes no text.
     except (TypeError, OverflowError, StructError) as error:
         raise ValueError(f"the points are not rows of numbers: {error}") from None
     if not all(map(in_range, columns)):
         raise ValueError(f"every coordinate must be finite and within {MAX_MAGNITUDE:g} of 0")
     return columns
+
+
+def point_at(columns: Columns, row: int) -> Point:
+    return tuple([column[row] for column in columns])
+
+
+def doubles(values: Sequence[float]) -> bytes:
+    return pack(f"{len(values)}d", *values)
+
+
+def stored(data: bytes | bytearray) -> Sequence[float]:
+    """Doubles as a sequence. In a fifth of a list's room, far more of them stay in the cache."""
+    return memoryview(data).cast("d")
 
 
 def in_range(values: Sequence[float]) -> bool:
@@ -196,7 +209,7 @@ def forgy(space: Space, k: int, rng: Random) -> list[Point]:
     rows: dict[int, None] = {}
     while len(rows) < k:
         rows[int(rng.random() * space.n)] = None
-    return [space.points[row] for row in rows]
+    return [point_at(space.columns, row) for row in rows]
 
 
 def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
@@ -205,8 +218,6 @@ def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
     A point's weight is its squared distance to the nearest center so far. Each new center
     is the one of a few points, drawn by weight, that lowers the total weight most.
     """
-    from bisect import bisect
-
     def reached_by(center: Point) -> list[Block]:
         return [b for b, most in widest.items() if dist(b.middle, center) < b.radius + most]
 
@@ -215,16 +226,16 @@ def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
             row: weight
             for leaf in reached_by(center)
             for row in compress(
-                leaf.rows, map(lt, map(dist, leaf.points, repeat(center)), reaches[leaf])
+                leaf.rows, map(lt, map(dist, zip(*leaf.columns), repeat(center)), reaches[leaf])
             )
             if (weight := squared(points[row], center)) < weights[row]
         }
 
-    points, stretch = space.points, 1 + space.slop
+    points, stretch = list(zip(*space.columns)), 1 + space.slop
     centers = forgy(space, 1, rng)
     weights = [squared(point, centers[0]) for point in points]
     reaches: dict[Block, list[float]] = {}  # A center any farther lowers no point's weight.
-    widest = dict.fromkeys(space.lanes, inf)
+    widest = dict.fromkeys(space.leaves, inf)
     while len(centers) < k:
         progress.show(f"placing center {len(centers) + 1} of {k}")
         for leaf in reached_by(centers[-1]):
@@ -249,7 +260,7 @@ STARTS = {"forgy": forgy, "kmeans++": plus_plus}
 def one_run(space: Space, k: int, init: str, seed: object, team: Team | None = None) -> Clustering:
     """Lloyd's algorithm from the start that init names."""
     if init == "first":
-        return lloyd(space, space.points[:k], team)
+        return lloyd(space, [point_at(space.columns, row) for row in range(k)], team)
     return lloyd(space, STARTS[init](space, k, generator(f"{seed} {k}")), team)
 
 
@@ -294,7 +305,7 @@ def sweep(
     uniform over each column's range.
     """
     check_runs(space, most, init, restarts)
-    most = max(1, min(most, space.n - 1, len(set(space.points))))
+    most = max(1, min(most, space.n - 1, len(set(zip(*space.columns)))))
     team = team or ALONE
     jobs = [(space, k, init, f"{seed} {i}") for k in range(1, most + 1) for i in range(restarts)]
     scores = team.map("restarts", run_wcss, jobs)
@@ -347,11 +358,12 @@ class Curves:
 
 TINY = 1e-140  # A distance below this may be lost when it is squared.
 FEW_DIMENSIONS = 4  # Up to here, cuts along the axes make compact blocks.
-LEAF = 1024  # Points to a block: fewer prune better, more spread the cost of each call.
+LEAF = 700  # Points to a block: fewer prune better, more spread the cost of each call.
 WIDE_LEAF = 2048  # The same, in many dimensions, where cuts prune nothing.
 BRANCHES = 6  # Blocks to a parent.
 SAMPLE = 256  # Points that are looked at to judge the shape of many.
 CLUMP = 100  # Clumps that are smaller on average are not worth a block each.
+CLUMP_DIMENSIONS = 12  # Well-separated clumps show in so many columns.
 MOST_CLUMPS = 40  # Each clump costs one distance for every point.
 
 
@@ -363,25 +375,28 @@ def slop(d: int) -> float:
 class Block:
     """A ball that holds some rows (a leaf), or some smaller blocks."""
 
-    def __init__(self, points: list[Point], rows: list[int], children: Sequence[Block] = ()):
-        self.points, self.rows, self.children = points, rows, children
-        self.middle = tuple([sum(column) / len(points) for column in zip(*points)])
-        reaches: Iterable[float] = map(dist, points, repeat(self.middle))
+    def __init__(self, columns: Columns, rows: list[int], children: Sequence[Block] = ()):
+        self.columns = [stored(doubles(column)) for column in columns]
+        self.rows, self.children = rows, children
+        self.middle = tuple([sum(column) / len(column) for column in columns])
+        reaches: Iterable[float] = map(dist, zip(*columns), repeat(self.middle))
         if children:
             reaches = map(add, reaches, [child.radius for child in children])
-        self.radius = max(reaches) * (1 + slop(len(self.middle))) + TINY
+        self.radius: float = max(reaches) * (1 + slop(len(columns))) + TINY
 
 
-def leaves_of(points: list[Point], columns: Columns) -> list[Block]:
+def picked(columns: Columns, rows: Sequence[int]) -> list[list[float]]:
+    return [[column[row] for row in rows] for column in columns]
+
+
+def leaves_of(columns: Columns) -> list[Block]:
     """The points in blocks of near neighbors. The grouping affects only speed."""
-    groups, size = [list(range(len(points)))], LEAF
+    groups, size = [list(range(len(columns[0])))], LEAF
     if len(columns) > FEW_DIMENSIONS:
-        groups, size = clumps(points, groups[0]), WIDE_LEAF
-    return [
-        Block([points[row] for row in rows], rows)
-        for group in groups
-        for rows in tiles(columns, group, size)
-    ]
+        some = columns[:: ceil(len(columns) / CLUMP_DIMENSIONS)]
+        groups, size = clumps(list(zip(*some)), groups[0]), WIDE_LEAF
+    parts = [rows for group in groups for rows in tiles(columns, group, size)]
+    return [Block(picked(columns, rows), rows) for rows in parts]
 
 
 def tree_of(blocks: list[Block]) -> Block:
@@ -389,23 +404,28 @@ def tree_of(blocks: list[Block]) -> Block:
     while len(blocks) > 1:
         middles = list(zip(*[block.middle for block in blocks]))
         groups = tiles(middles, list(range(len(blocks))), BRANCHES)
-        families = [[blocks[i] for i in group] for group in groups]
-        blocks = [Block([child.middle for child in family], [], family) for family in families]
+        blocks = [Block(picked(middles, rows), [], [blocks[i] for i in rows]) for rows in groups]
     return blocks[0]
 
 
 def tiles(columns: Columns, rows: list[int], size: int) -> list[list[int]]:
-    """The rows in groups of at most size, by sorting and slicing the widest column."""
-    if len(rows) <= size:
+    """The rows in groups of about size, by cutting the widest column into slices."""
+    wanted = round(len(rows) / size)
+    if wanted < 2:
         return [rows]
-    sample = rows[:: len(rows) // SAMPLE + 1]
-    widths = [max(xs) - min(xs) + TINY for xs in ([c[row] for row in sample] for c in columns)]
-    wanted = ceil(len(rows) / size)
+    sample = picked(columns, rows[:: len(rows) // (SAMPLE + 2 * wanted) + 1])
+    widths = [max(xs) - min(xs) + TINY for xs in sample]
+    widest = widths.index(max(widths))
     slices = ceil(wanted ** (1 / round(sum(widths) / max(widths))))
-    step = ceil(len(rows) * ceil(wanted / slices) / wanted)
-    rows.sort(key=columns[widths.index(max(widths))].__getitem__)
-    parts = (rows[start : start + step] for start in range(0, len(rows), step))
-    return [tile for part in parts for tile in tiles(columns, part, size)]
+    xs, column = sorted(sample[widest]), columns[widest]
+    cuts = [xs[len(xs) * i // slices] for i in range(1, slices)]
+    parts: list[list[int]] = [[] for _ in range(slices)]
+    for row in rows:
+        parts[bisect(cuts, column[row])].append(row)
+    if len(rows) in map(len, parts):  # Equal values defeated the cuts.
+        rows.sort(key=column.__getitem__)
+        parts = [rows[: len(rows) // 2], rows[len(rows) // 2 :]]
+    return [tile for part in parts if part for tile in tiles(columns, part, size)]
 
 
 def clumps(points: list[Point], rows: list[int]) -> list[list[int]]:
@@ -460,10 +480,10 @@ def flagged(flags: int, width: int, names: Sequence[int]) -> Iterator[int]:
 
 
 class Lanes:
-    """A leaf's points in lanes of 4 bytes, to find all their nearest centers at once."""
+    """A leaf's points in lanes of 32 bits, to find all their nearest centers at once."""
 
-    def __init__(self, block: Block):
-        self.block = block
+    def __init__(self, block: Block, tally: Tally):
+        self.block, self.codes = block, tally.codes(block.columns)
         self.ones = lane_ones(len(block.rows), 32)
         self.tops = self.ones << 31
         self.lows = self.tops - self.ones
@@ -471,8 +491,8 @@ class Lanes:
 
     def _pack(self, column: Sequence[float], middle: float) -> int:
         scale, shift = GRID / self.block.radius, ROUNDER + GRID
-        doubles = pack(f"<{len(column)}d", *[(x - middle) * scale + shift for x in column])
-        low_halves = memoryview(doubles).cast("I")[::2]
+        rounded = pack(f"<{len(column)}d", *[(x - middle) * scale + shift for x in column])
+        low_halves = memoryview(rounded).cast("I")[::2]
         return int.from_bytes(low_halves, "little") - self.ones * int(GRID)
 
     def nearest(
@@ -485,7 +505,7 @@ class Lanes:
         if not rivals:
             return ids
         if not self.columns:
-            self.columns = list(map(self._pack, zip(*block.points), block.middle))
+            self.columns = list(map(self._pack, block.columns, block.middle))
         gain = SPAN / (span + fuzz)
         scale, origin = 2 * gain * block.radius / GRID, centers[favorite]
         margin = ones * ceil(LANE_ERROR * sqrt(len(origin)) + fuzz * gain)
@@ -494,52 +514,62 @@ class Lanes:
             lead = best - ones * floor(handicap * gain)
             for column, a, b in zip(self.columns, centers[j], origin):
                 lead += column * floor((a - b) * scale + 0.5)
-            wins = lead & tops
+            if not (wins := lead & tops):
+                doubts |= lead + margin
+                continue
             mask = wins - (wins >> 31)
             best -= lead & mask
             ids ^= (ids ^ ones * j) & mask
             doubts |= (lead & lows ^ mask) + margin  # The flag minus |lead|, plus the margin.
         for lane in flagged(doubts & tops, 32, range(len(block.rows))):
             guess = ids >> 32 * lane & 0xFFFFFFFF
-            ids ^= (guess ^ settle(block.points[lane], contest)) << 32 * lane
+            ids ^= (guess ^ settle(point_at(block.columns, lane), contest)) << 32 * lane
         return ids
 
-    def changes(self, old: int, new: int) -> tuple[list[int], list[int]]:
-        """The rows whose ids differ between old and new, and their new ids."""
-        rows = self.block.rows
-        differ = (old ^ new) + self.lows & self.tops
-        flags = differ.to_bytes(4 * len(rows), "little")[3::4]
-        ids = memoryview(new.to_bytes(4 * len(rows), sys.byteorder)).cast("I")
-        ids = ids[:: 1 if sys.byteorder == "little" else -1]
-        lanes = list(map(add, accumulate(map(len, flags.split(b"\x80")[:-1])), count()))
-        return [rows[lane] for lane in lanes], [ids[lane] for lane in lanes]
+    def unpack(self, ids: int) -> Sequence[int]:
+        view = memoryview(ids.to_bytes(4 * len(self.codes), sys.byteorder)).cast("I")
+        return view if sys.byteorder == "little" else view[::-1]
+
+    def transfer(self, old: int | None, new: int, losses: list[int], gains: list[int]) -> None:
+        """Add up, by old id and by new id, the codes of the points whose id has changed."""
+        codes, now = self.codes, self.unpack(new)
+        if old is None:
+            for j, code in zip(now, codes):
+                gains[j] += code
+            return
+        flags = ((old ^ new) + self.lows & self.tops).to_bytes(4 * len(codes), "little")[3::4]
+        lane, before = -1, self.unpack(old)
+        for unchanged in flags.split(b"\x80")[:-1]:
+            lane += len(unchanged) + 1
+            losses[before[lane]] += codes[lane]
+            gains[now[lane]] += codes[lane]
 
 
 class Tally:
-    """Each point as one int, in lanes of 8 bytes: a count of 1, then its coordinates.
+    """Codes a point as one int, in lanes of 64 bits: a count of 1, then its coordinates.
 
-    The coordinates are rounded once, to whole steps, so sums of these ints never drift.
-    No coordinate may exceed reach in magnitude.
+    The coordinates are rounded once, to whole steps, so totals of codes never drift further.
+    There are at most n points, and no coordinate exceeds reach in magnitude.
     """
 
-    def __init__(self, columns: Columns, reach: float):
-        n, d = len(columns[0]), len(columns)
+    def __init__(self, n: int, d: int, reach: float):
         self.offset = 2.0 ** frexp(reach)[1]  # Makes every coordinate positive.
         self.step = self.offset / 2 ** min(50, 62 - n.bit_length())
-        rounder = ROUNDER * self.step
-        write = Struct(f"<Q{d}d").pack
-        shifted = [map(add, column, repeat(rounder + self.offset)) for column in columns]
-        self.codes = list(map(int.from_bytes, map(write, repeat(1), *shifted), repeat("little")))
-        self.exponents = int.from_bytes(write(0, *[rounder] * d), "little")
-        self.layout = Struct(f"<8x{d}Q")
-        self.drift = sqrt(d) * (self.step + (n + 8) * 2.0**-52 * self.offset)
+        self.doubles, self.integers = Struct(f"<Q{d}d"), Struct(f"<8x{d}Q")
+        self.exponents = int.from_bytes(self.doubles.pack(0, *[ROUNDER * self.step] * d), "little")
+        self.drift = sqrt(d) * (self.step + (n + 32) * 2.0**-53 * reach)
+
+    def codes(self, columns: Columns) -> list[int]:
+        shift, from_bytes = ROUNDER * self.step + self.offset, int.from_bytes
+        shifted = [[x + shift for x in column] for column in columns]
+        return [from_bytes(code, "little") for code in map(self.doubles.pack, repeat(1), *shifted)]
 
     def mean(self, total: int) -> Point:
         """Within drift of what means() gives for the points whose codes add up to total."""
         size = total & 0xFFFFFFFF
-        lanes = (total - size * self.exponents).to_bytes(self.layout.size, "little")
+        lanes = (total - size * self.exponents).to_bytes(self.integers.size, "little")
         step, offset = self.step / size, self.offset
-        return tuple([steps * step - offset for steps in self.layout.unpack(lanes)])
+        return tuple([steps * step - offset for steps in self.integers.unpack(lanes)])
 
 
 # == The engine =========================================================================
@@ -582,31 +612,30 @@ class Space:
     """Points made ready for any number of runs."""
 
     def __init__(self, columns: Columns):
-        self.columns = columns
-        self.points: list[Point] = list(zip(*columns))
-        self.n, self.d = len(self.points), len(columns)
+        self.columns, self.n, self.d = columns, len(columns[0]), len(columns)
         self.slop = slop(self.d)
-        self.lanes = {leaf: Lanes(leaf) for leaf in leaves_of(self.points, columns)}
-        self.root = tree_of(list(self.lanes))
-        self.tally = Tally(columns, max(map(abs, self.root.middle)) + self.root.radius)
+        self.leaves = leaves = leaves_of(columns)
+        self.root = tree_of(leaves)
+        reach = max([max(map(abs, leaf.middle)) + leaf.radius for leaf in leaves])
+        self.tally = Tally(self.n, self.d, reach)
+        self.lanes = [Lanes(leaf, self.tally) for leaf in leaves]
 
     def __reduce__(self) -> tuple[type[Space], tuple[Columns]]:
-        return Space, (self.columns,)
+        return Space, (list(map(list, self.columns)),)
 
 
 class Clusters:
     """The state of one run of Lloyd's algorithm."""
 
     def __init__(self, space: Space, centers: list[Point], team: Team):
-        k = len(centers)
         self.space, self.centers, self.team = space, list(centers), team
         self.drift = 0.0  # How far any of the centers may be from the true one.
         self.passes = 0
-        self.ids = [k] * space.n  # Every point starts in a spare cluster.
-        self.totals = [0] * (k + 1)
-        self.moved = set(range(k))  # The clusters whose members the last pass changed.
+        self.totals = [0] * len(centers)
+        self.moved: set[int] = set()  # The clusters whose members the last pass changed.
         self.contenders: dict[Block, set[int]] = {}
-        self.packed_ids = {leaf: lanes.ones * k for leaf, lanes in team.share(space.lanes.items())}
+        self.packed_ids: dict[int, int] = {}  # By the number of the leaf.
+        self.mine = dict(team.share(zip(space.leaves, count())))
 
     def assign_points(self) -> bool:
         """Give each point to its nearest center. Return whether any id changed."""
@@ -617,22 +646,17 @@ class Clusters:
         if len(set(self.centers)) < k:  # Of centers that coincide, only the first can win.
             self._drop_drift()
             candidates = dict(zip(reversed(self.centers), reversed(range(k)))).values()
-        rows: list[int] = []
-        new_ids: list[int] = []
-        self._visit(self.space.root, list(candidates), rows, new_ids)
-        rows, new_ids = self.team.pool(rows, new_ids)
-        ids, totals, codes = self.ids, self.totals, self.space.tally.codes
-        old_ids = [ids[row] for row in rows]
-        for row, old, new in zip(rows, old_ids, new_ids):
-            code = codes[row]
-            totals[old] -= code
-            totals[new] += code
-        self.moved = {*old_ids, *new_ids} - {k}
-        if not all(map(totals.__getitem__, self.moved)):  # An emptied cluster's center stays.
+        news = self.team.pool(self._visit(self.space.root, list(candidates)))
+        losses, gains = [0] * k, [0] * k
+        for leaf, new in news:
+            self.space.lanes[leaf].transfer(self.packed_ids.get(leaf), new, losses, gains)
+        self.moved = {j for j in range(k) if losses[j] or gains[j]}
+        for j in self.moved:
+            self.totals[j] += gains[j] - losses[j]
+        if not all(map(self.totals.__getitem__, self.moved)):  # An emptied cluster's center stays.
             self._drop_drift()
-        for row, new in zip(rows, new_ids):
-            ids[row] = new
-        return bool(rows)
+        self.packed_ids.update(news)
+        return bool(news)
 
     def move_centers(self) -> None:
         """Move each center to within drift of its members' mean."""
@@ -646,31 +670,34 @@ class Clusters:
         """Equal for equal assignments, and seldom for others."""
         return hash(tuple(self.totals))
 
+    def ids(self) -> list[int]:
+        ids = [0] * self.space.n
+        for leaf, lanes in enumerate(self.space.lanes):
+            for row, j in zip(lanes.block.rows, lanes.unpack(self.packed_ids[leaf])):
+                ids[row] = j
+        return ids
+
     def _drop_drift(self) -> None:
         if self.drift:
-            self.centers[:] = means(self.space.columns, self.ids, self.centers)
+            self.centers[:] = means(self.space.columns, self.ids(), self.centers)
             self.drift = 0.0
 
-    def _visit(
-        self, block: Block, candidates: list[int], rows: list[int], new_ids: list[int]
-    ) -> None:
-        """Add to rows and new_ids the block's points that change cluster."""
+    def _visit(self, block: Block, candidates: list[int]) -> list[tuple[int, int]]:
+        """The number and the new ids of each leaf in the block where any id changes."""
+        if not (block.children or block in self.mine):
+            return []
         favorite, rivals, *_ = contest = self._contest(block, candidates)
         contenders = {favorite, *rivals}
         same = contenders == self.contenders.get(block)
         if same and (not rivals or contenders.isdisjoint(self.moved)):
-            return
+            return []
         self.contenders[block] = contenders
-        for child in block.children:
-            if child.children or child in self.packed_ids:
-                self._visit(child, [favorite, *rivals], rows, new_ids)
-        if block in self.packed_ids:
-            lanes, old = self.space.lanes[block], self.packed_ids[block]
-            new = self.packed_ids[block] = lanes.nearest(contest, self.centers, self._settle)
-            if new != old:
-                changed, ids = lanes.changes(old, new)
-                rows += changed
-                new_ids += ids
+        if block.children:
+            candidates = [favorite, *rivals]
+            return [news for child in block.children for news in self._visit(child, candidates)]
+        leaf = self.mine[block]
+        new = self.space.lanes[leaf].nearest(contest, self.centers, self._settle)
+        return [] if new == self.packed_ids.get(leaf) else [(leaf, new)]
 
     def _contest(self, block: Block, candidates: list[int]) -> Contest:
         """Which of the candidates could win a point of the block."""
@@ -726,11 +753,15 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 class Table:
     """What was read: the coordinates and their names, and each row's label, if any."""
 
-    def __init__(self, form: str, columns: Columns, names: list[str], labels: list[bytes]):
-        self.form, self.columns, self.names, self.labels = form, columns, names, labels
+    def __init__(self, form: str, columns: Columns, names: list[str], label_lines: list[bytes]):
+        self.form, self.columns, self.names = form, columns, names
+        self.label_lines = label_lines  # The labels, one to a line, in any number of pieces.
         self.label_name = "column 1"
         self.left_out: list[str] = []
         self.hint = ""  # Another way in which the file could have been meant.
+
+    def labels(self) -> list[bytes]:
+        return [label for piece in self.label_lines for label in piece.split(b"\n")]
 
 
 def read(data: bytes, columns: str = "", label: str = "", header: bool = False) -> Table:
@@ -793,35 +824,32 @@ def are_row_numbers(cells: Iterable[bytes]) -> bool:
 def labeled_rows(data: bytes) -> Table | None:
     """The assignment's form, "label x y ...", or None if the file is not valid in it."""
     labels: list[bytes] = []
-    columns: list[list[float]] = []
+    values, d = bytearray(), 0
     for lines in chunks_of(data):
-        rows = list(filter(None, map(bytes.split, lines)))
-        if not rows:
+        if not (rows := list(filter(None, map(bytes.split, lines)))):
             continue
-        columns = columns or [[] for _ in rows[0][1:]]
-        if not columns or set(map(len, rows)) != {len(columns) + 1}:
+        d = d or len(rows[0]) - 1
+        if not d or set(map(len, rows)) != {d + 1}:
             return None
         cells = list(chain.from_iterable(rows))
-        new_labels = cells[:: len(columns) + 1]
-        del cells[:: len(columns) + 1]
-        if not (values := floats(cells)):
+        labels.append(b"\n".join(cells[:: d + 1]))
+        del cells[:: d + 1]
+        if not (numbers := floats(cells)):
             return None
-        if not labels:
-            check_size(data, len(columns))
-        labels += new_labels
-        for t, column in enumerate(columns):
-            column += values[t :: len(columns)]
-    names = [f"column {t + 2}" for t in range(len(columns))]
-    table = Table("labeled rows", columns, names, labels)
-    table.hint = other_reading(data, labels, columns)
+        if not values:
+            check_size(data, d)
+        values += doubles(numbers)
+    columns = [stored(values)[t::d] for t in range(d)]
+    table = Table("labeled rows", columns, [f"column {t + 2}" for t in range(d)], labels)
+    table.hint = other_reading(data, table)
     if table.hint and not all(min(column) >= 0 and max(column) <= 1 for column in columns):
         raise ValueError(table.hint)
     return table
 
 
-def other_reading(data: bytes, labels: list[bytes], columns: Columns) -> str:
+def other_reading(data: bytes, table: Table) -> str:
     """Why valid labeled rows may be something else, or "" if they plainly are not."""
-    width = len(columns) + 1
+    width = len(table.columns) + 1
     as_labeled = f"--label 1 --columns 2-{width}"
     if b"\t" in data and all(
         0 < line.count(b"\t") < width - 1
@@ -831,13 +859,14 @@ def other_reading(data: bytes, labels: list[bytes], columns: Columns) -> str:
             "the fields are ambiguous: give --label 1 if only tabs separate them, "
             f"or {as_labeled} if spaces do too"
         )
-    if not floats([labels[0].removesuffix(b",")]) or are_row_numbers(labels):
+    first = table.label_lines[0].split()[0]
+    if not floats([first.removesuffix(b",")]) or are_row_numbers(labels := table.labels()):
         return ""
     numbers = floats([label.removesuffix(b",") for label in labels])
     if numbers and (
         any(label.endswith(b",") for label in labels)
         or not all(map(float.is_integer, numbers))
-        or all(map(float.is_integer, chain(*columns)))
+        or all(map(float.is_integer, chain(*table.columns)))
     ):
         return (
             f"the rows may have no label: give --columns 1-{width} if the first field is a "
@@ -1067,7 +1096,8 @@ class Sheet:
         self.spelling = str.maketrans(f"{self.mark}{',.'[comma]}\u2212\xa0", ".,- ")
 
     def _floats(self, cells: Sequence[str]) -> list[float] | None:
-        return floats(encoded(cells, self.spelling), java=self.separator == " ")
+        plain = "\0".join(cells).translate(self.spelling).encode()
+        return floats(plain.split(b"\0"), java=self.separator == " ")
 
     def _is_row(self, comment: str) -> bool:
         row = self._split(comment)
@@ -1127,20 +1157,22 @@ class Sheet:
         import re
 
         check_size(self.data, len(self.wanted) - self.numbered, self.start)
-        columns: dict[int, list[float]] = {t: [] for t in self.wanted}
+        buffers = {t: bytearray() for t in self.wanted}
         labels: list[bytes] = []
         for done, cells in self._batches():
-            for t, column in columns.items():
+            for t, buffer in buffers.items():
                 if not (values := self._floats(cells[t])):
                     i = next(i for i, cell in enumerate(cells[t]) if not self._floats([cell]))
                     self._refuse_cell(done + i, t, cells[t][i])
-                column += values
+                buffer += doubles(values)
             for t in self.text:
                 if re.search(f"\0{AMOUNT}\0", "\0".join(["", *set(cells[t]), ""])):
                     i = min(i for i, cell in enumerate(cells[t]) if matches(AMOUNT, cell))
                     self._refuse_cell(done + i, t, cells[t][i])
             if self.label >= 0:
-                labels += map(bytes.strip, encoded(cells[self.label], {}))
+                lines = "\0".join(map(str.strip, cells[self.label])).replace("\n", " ")
+                labels.append(lines.replace("\0", "\n").encode())
+        columns = {t: stored(buffer) for t, buffer in buffers.items()}
         n = len(columns[self.wanted[0]])
         if self.promised not in (-1, n):
             raise ValueError(f"line {self.start}: it says {self.promised} points, but {n} follow")
@@ -1152,10 +1184,6 @@ class Sheet:
             self._name(t) for t in range(self.least) if t not in (*columns, self.label)
         ]
         return table
-
-
-def encoded(cells: Sequence[str], spelling: dict[int, int]) -> list[bytes]:
-    return "\0".join(cells).translate(spelling).encode().split(b"\0")
 
 
 def quoted(text: str) -> str:
@@ -1229,7 +1257,7 @@ def summary(outcome: Outcome, source: str) -> str:
     facts = {
         "Read": f"{source}: {len(result.ids)} rows, as {table.form}",
         "Columns": ", ".join(table.names) + outcome.scale * "; each scaled to [0, 1]",
-        "Label": table.label_name if table.labels else "none",
+        "Label": table.label_name if table.label_lines else "none",
         "Left out": ", ".join(table.left_out),
         "Method": outcome.method,
         "Passes": result.passes,
@@ -1251,7 +1279,7 @@ def summary(outcome: Outcome, source: str) -> str:
         ids = range(len(centers))
         means = ([shortened(name, 24), *xs] for name, xs in zip(table.names, zip(*centers)))
         lines += aligned([["cluster", *ids], ["size", *(sizes[j] for j in ids)], *means])
-    return "\n".join([*lines, *class_table(table.labels, result.ids), ""])
+    return "\n".join([*lines, *class_table(table.labels(), result.ids), ""])
 
 
 def class_table(labels: list[bytes], ids: list[int]) -> list[str]:
@@ -1411,7 +1439,7 @@ def legend(outcome: Outcome, top: int) -> list[str]:
 
     ids, k = outcome.result.ids, len(outcome.result.centers)
     sizes = Counter(ids)
-    pairs = Counter(zip(ids, outcome.table.labels)).items()
+    pairs = Counter(zip(ids, outcome.table.labels())).items()
     classes = {j: shortened(label, 18) for (j, label), m in pairs if m > max(1, sizes[j] / 2)}
     left, parts = LEFT + SIDE + 30, []
     for row, j in enumerate([*range(min(k, STYLES)), *[-1] * (-1 in sizes)], 1):
@@ -1526,16 +1554,16 @@ class Team:
     def share(self, items: Iterable[T]) -> list[T]:
         return list(items)[self.rank :: self.size]
 
-    def pool(self, *lists: list[T]) -> Sequence[list[T]]:
-        """Each list, joined to those that the other members bring, in order of rank."""
+    def pool(self, items: list[T]) -> list[T]:
+        """The items that all the members bring, in order of rank."""
         if self.rank:
-            self.pipes[0].send(lists)
+            self.pipes[0].send(items)
             return list(self.pipes[0].recv())
         for pipe in self.pipes:
-            lists = tuple(map(add, lists, pipe.recv()))
+            items = items + pipe.recv()
         for pipe in self.pipes:
-            pipe.send(lists)
-        return lists
+            pipe.send(items)
+        return items
 
     def map(self, task: str, function: Callable[..., T], jobs: Sequence[Sequence[Any]]) -> list[T]:
         """The function's result for each job's arguments."""
@@ -1544,7 +1572,7 @@ class Team:
             progress.task = f"{task}, {100 * number // len(jobs)}% done: "
             results.append((number, function(*jobs[number])))
         progress.task = ""
-        return [result for _, result in sorted(self.pool(results)[0])]
+        return [result for _, result in sorted(self.pool(results))]
 
 
 ALONE = Team()
