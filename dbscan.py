@@ -225,7 +225,8 @@ class GridSearch:
         ids, full, square_of, ruler = self.found, self.full, self.square_of, self.ruler
         ids[first] = j
         square_of[first].waiting.remove(first)
-        fresh, unfinished = [first], []
+        fresh = [first]
+        unfinished: list[int] = []
         while cores := fresh or unfinished:
             row = cores.pop()
             waiting = []
@@ -272,8 +273,9 @@ class Levels(dict[int, bytes]):
         steps = min(3 * d + 4, 64)  # To eps. More make a finer sieve, but need more tables.
         self.step = min(ruler.outer, 1e300) / steps
         cap = min(255, 2**15 // d)  # No sum of terms may overflow its lane.
-        self.high = 128 - max(1, cap * d // 2000)  # Starts each lane so near to its flag that
-        limit = 2**15 - 256 * self.high - 1  # any sum over this, which stands for eps, sets it.
+        # Each lane starts with this high byte, so that a sum past the limit sets its flag.
+        self.high = 128 - max(1, cap * d // 2000)
+        limit = 2**15 - 256 * self.high - 1  # What a distance of eps comes to.
         gaps = [max(0, min(m, LEVELS - m) - 1.001) / steps for m in range(LEVELS)]
         self.terms = bytes([min(cap, floor(gap * gap * limit)) for gap in gaps]) * 2
 
@@ -287,7 +289,8 @@ class Tables(dict[int, int]):
     """One column's terms for a block, by the level of the point in question. Made on demand."""
 
     def __init__(self, levels: bytes, terms: bytes, high: int):
-        self.lanes, self.terms, self.high = bytearray(b"\xff\xff") * len(levels), terms, high
+        self.terms, self.high = terms, high
+        self.lanes = bytearray([LEVELS, LEVELS]) * len(levels)
         self.lanes[::2] = levels
 
     def __missing__(self, level: int) -> int:
@@ -415,7 +418,8 @@ class SieveSearch:
         Return the border rows, each paired with the first row of every piece that it touches.
         """
         pieces: dict[Block, list[list[int]]] = {}
-        borders, mine = [], set(self.team.share(self.leaves))
+        borders: list[tuple[int, int]] = []
+        mine = set(self.team.share(self.leaves))
         for leaf in shown("joining core points", self.leaves):
             sieve = Sieve(leaf, [row for row in leaf.rows if self.lack[row] <= 0], self.levels)
             if not sieve.rows:
@@ -471,7 +475,7 @@ class SieveSearch:
 # == The command line ===================================================================
 
 HELP = f"""\
-usage: dbscan.py FILE EPS [options]   print a cluster id for each row; noise is -1
+usage: dbscan.py FILE EPS [options]   print each row's cluster id; noise is -1
   --min-pts N       neighbors of a core point, itself included (dimensions + 1)
   --output FORM     ids or summary
 {kmeans.SHARED_HELP}examples:
@@ -496,8 +500,11 @@ def cluster_file(command: kmeans.Command) -> NoReturn:
     min_pts = min_pts or len(columns) + 1
     method = f"DBSCAN, EPS {eps!r}, MinPts {min_pts}"
     n, d = len(columns[0]), len(columns)
-    work = SIEVE_WORK * n * d if d > GRID_DIMENSIONS else 0  # The grid is searched in one piece.
-    result = kmeans.on_all_cores(work, n * (d + 10), cluster, columns, eps, min_pts)
+    if d <= GRID_DIMENSIONS:  # The grid is searched in one piece.
+        result = cluster(columns, eps, min_pts)
+    else:
+        plan = list(map(list, columns)), eps, min_pts  # Lists can be sent to another process.
+        result = kmeans.on_all_cores(SIEVE_WORK * n * d, n * (d + 10), cluster, *plan)
     command.finish(kmeans.Outcome(table, result, method, "--scale" in command.options))
 
 

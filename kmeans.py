@@ -39,7 +39,7 @@ from bisect import bisect
 from io import BytesIO, TextIOWrapper
 from itertools import accumulate, chain, compress, count, islice, repeat
 from math import ceil, dist, floor, frexp, fsum, hypot, inf, log, sqrt
-from operator import add, eq, lt
+from operator import add, eq, lt, mul, sub
 from struct import Struct, pack
 from struct import error as StructError
 from time import monotonic
@@ -137,6 +137,9 @@ class Clustering:
         self._columns, self._estimates = columns, centers
         self._centers: list[Point] = []  # Most runs want only ids, so this waits until asked.
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Clustering, (list(map(list, self._columns)), self.ids, self._estimates, self.passes)
+
     @property
     def centers(self) -> list[Point]:
         self._centers = self._centers or means(self._columns, self.ids, self._estimates)
@@ -218,6 +221,7 @@ def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
     A point's weight is its squared distance to the nearest center so far. Each new center
     is the one of a few points, drawn by weight, that lowers the total weight most.
     """
+
     def reached_by(center: Point) -> list[Block]:
         return [b for b, most in widest.items() if dist(b.middle, center) < b.radius + most]
 
@@ -373,16 +377,27 @@ def slop(d: int) -> float:
 
 
 class Block:
-    """A ball that holds some rows (a leaf), or some smaller blocks."""
+    """Some rows (a leaf) or some smaller blocks, and bounds on their points.
+
+    Each point is within radius of the middle, and within halves[t] of it in column t.
+    """
 
     def __init__(self, columns: Columns, rows: list[int], children: Sequence[Block] = ()):
         self.columns = [stored(doubles(column)) for column in columns]
         self.rows, self.children = rows, children
-        self.middle = tuple([sum(column) / len(column) for column in columns])
-        reaches: Iterable[float] = map(dist, zip(*columns), repeat(self.middle))
-        if children:
-            reaches = map(add, reaches, [child.radius for child in children])
-        self.radius: float = max(reaches) * (1 + slop(len(columns))) + TINY
+        if rows and len(columns) > FEW_DIMENSIONS:  # Here a box is mostly empty corners.
+            self.middle = tuple([sum(column) / len(column) for column in columns])
+            radius = max(map(dist, zip(*columns), repeat(self.middle)))
+            self.halves = [radius] * len(columns)
+        else:
+            ranges = [(min(column), max(column)) for column in columns]
+            self.middle = tuple([(low + high) / 2 for low, high in ranges])
+            self.halves = [max(m - low, high - m) for m, (low, high) in zip(self.middle, ranges)]
+            for child in children:
+                offsets = map(abs, map(sub, child.middle, self.middle))
+                self.halves = list(map(max, self.halves, map(add, offsets, child.halves)))
+            radius = hypot(*self.halves)
+        self.radius: float = radius * (1 + slop(len(columns))) + TINY
 
 
 def picked(columns: Columns, rows: Sequence[int]) -> list[list[float]]:
@@ -520,7 +535,8 @@ class Lanes:
             mask = wins - (wins >> 31)
             best -= lead & mask
             ids ^= (ids ^ ones * j) & mask
-            doubts |= (lead & lows ^ mask) + margin  # The flag minus |lead|, plus the margin.
+            close = (lead & lows ^ mask) + margin  # The flag minus |lead|, plus the margin.
+            doubts = (doubts | wins) ^ wins | close  # A clear win ends any earlier doubt.
         for lane in flagged(doubts & tops, 32, range(len(block.rows))):
             guess = ids >> 32 * lane & 0xFFFFFFFF
             ids ^= (guess ^ settle(point_at(block.columns, lane), contest)) << 32 * lane
@@ -591,8 +607,9 @@ class Tally:
 #
 #     |x - c|**2 - |x - f|**2  =  handicap - 2 * (c - f) . (x - m)
 #
-# where the handicap is the score at m. The last term cannot exceed swing = 2 * r * |c - f|.
-# So if handicap > swing + fuzz, c wins no point of the block. The other centers are rivals.
+# where the handicap is the score at m. The last term cannot exceed swing = 2 * r * |c - f|,
+# nor its value at a corner of the block's box. If the handicap passes either by fuzz, c wins
+# no point of the block. The other centers are rivals.
 #
 # Lanes. Scores are scaled to SPAN and computed from x - m and c - f rounded to integer
 # vectors, of lengths at most GRID and 0.8 * GRID. Rounding moves each by sqrt(d) / 2 at
@@ -713,28 +730,32 @@ class Clusters:
             if gap <= limit and j != favorite:
                 handicap = (gap - least) * (gap + least)
                 swing = width * dist(centers[j], origin)
-                if handicap <= swing + fuzz:
-                    rivals[j] = handicap
-                    if handicap + swing > span:
-                        span = handicap + swing
+                if handicap > swing / 3:  # Only then is the box likely to do better.
+                    steps = map(abs, map(sub, centers[j], origin))
+                    if handicap > min(swing, 2 * sum(map(mul, block.halves, steps))) + fuzz:
+                        continue
+                rivals[j] = handicap
+                if handicap + swing > span:
+                    span = handicap + swing
         return favorite, rivals, span, fuzz, blur
 
     def _settle(self, point: Point, contest: Contest) -> int:
         """The id of one point, which the lanes could not call."""
         favorite, rivals, _, _, blur = contest
-        centers = self.centers
-        (least, j), (second, _), *_ = gaps = sorted(
-            [(dist(point, centers[j]), j) for j in (favorite, *rivals)]
-        )
-        if second > least + blur:
-            return j
+        centers, ids = self.centers, [favorite, *rivals]
+        gaps = [dist(point, centers[j]) for j in ids]
+        limit = min(gaps) + blur
+        close = [j for j, gap in zip(ids, gaps) if gap <= limit]
+        if len(close) == 1:
+            return close[0]
         self._drop_drift()
-        return min([(squared(point, centers[j]), j) for gap, j in gaps if gap <= least + blur])[1]
+        return min([(squared(point, centers[j]), j) for j in close])[1]
 
 
 # == Reading ============================================================================
 
 CHUNK = 1 << 16  # Bytes that are split at a time, so that the pieces stay in the cache.
+INK = bytes(range(256)).translate(None, b" \t\n\r\v\f")  # Every byte but whitespace.
 BATCH = 2000  # The same, in rows of a table.
 HEAD = 500  # Lines from which a table's separator, header and kinds of column are judged.
 
@@ -747,6 +768,8 @@ JAVA = r"[-+]?([\d.]+([eE][-+]?\d+)?|0[xX][\da-fA-F.]+[pP][-+]?\d+)[fFdD]?"
 MISSING = r"NA|na|(?i:[-+]?(nan|inf|infinity)|n/a|null|none)|[-?.]|#[A-Z/0]{3,}[!?]?"
 # A cell that still holds a separator, which suggests that the line was split at the wrong one.
 TORN = r"[-+\d.,]+(\s+[-+\d.,]+)+|\S*[,;]\S*"
+COUNTER = r"(?i)id|index|row(s|names)?|n[or]\.?|#|unnamed: 0"  # A name for row numbers.
+TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt):?"
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
 
@@ -795,21 +818,25 @@ def java_float(cell: bytes) -> float:
     return float.fromhex(text) if "x" in text and "p" in text else float(text)
 
 
-def chunks_of(data: bytes) -> Iterator[list[bytes]]:
-    """The lines, some at a time."""
-    start, data = 0, data.replace(b"\r", b"\n")
+def chunks_of(data: bytes) -> Iterator[bytes]:
+    """Some whole lines at a time, with every kind of line end made a line feed."""
+    start, end = 0, b"\n" if b"\n" in data else b"\r"
     while start < len(data):
-        stop = data.find(b"\n", start + CHUNK) + 1 or len(data)
+        stop = data.find(end, start + CHUNK) + 1 or len(data)
         progress.show(f"reading, {100 * start // len(data)}% done")
-        yield data[start:stop].split(b"\n")
-        start = stop
+        chunk, start = data[start:stop], stop
+        yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
+
+
+def lines_of(chunk: bytes) -> list[bytes]:
+    return list(filter(None, map(bytes.strip, chunk.split(b"\n"))))
 
 
 def check_size(data: bytes, d: int, other_lines: int = 0) -> None:
     """Refuse too many values before any is stored. Each takes two bytes at least."""
     if len(data) > 2 * MAX_VALUES:
-        lines = (sum(map(bool, map(bytes.strip, chunk))) for chunk in chunks_of(data))
-        if any((total - other_lines) * d > MAX_VALUES for total in accumulate(lines)):
+        totals = accumulate(map(len, map(lines_of, chunks_of(data))))
+        if any((total - other_lines) * d > MAX_VALUES for total in totals):
             raise ValueError(f"the file has over {MAX_VALUES:,} values; cluster a sample of it")
 
 
@@ -825,13 +852,12 @@ def labeled_rows(data: bytes) -> Table | None:
     """The assignment's form, "label x y ...", or None if the file is not valid in it."""
     labels: list[bytes] = []
     values, d = bytearray(), 0
-    for lines in chunks_of(data):
-        if not (rows := list(filter(None, map(bytes.split, lines)))):
+    for chunk in chunks_of(data):
+        if not (cells := chunk.split()):
             continue
-        d = d or len(rows[0]) - 1
-        if not d or set(map(len, rows)) != {d + 1}:
+        d = d or len(chunk.lstrip().split(b"\n")[0].split()) - 1
+        if not d or not has_width(chunk, len(cells), d + 1):
             return None
-        cells = list(chain.from_iterable(rows))
         labels.append(b"\n".join(cells[:: d + 1]))
         del cells[:: d + 1]
         if not (numbers := floats(cells)):
@@ -847,13 +873,21 @@ def labeled_rows(data: bytes) -> Table | None:
     return table
 
 
+def has_width(chunk: bytes, fields: int, width: int) -> bool:
+    """Whether each line with any of the fields has width of them. Tidy lines need no splitting."""
+    tidy = (b" " * (width - 1) + b"\n") * (fields // width)
+    if fields % width == 0 and chunk.translate(None, INK) == tidy and chunk.endswith(b"\n"):
+        return True
+    return all(len(line.split()) == width for line in lines_of(chunk))
+
+
 def other_reading(data: bytes, table: Table) -> str:
     """Why valid labeled rows may be something else, or "" if they plainly are not."""
     width = len(table.columns) + 1
     as_labeled = f"--label 1 --columns 2-{width}"
     if b"\t" in data and all(
         0 < line.count(b"\t") < width - 1
-        for line in filter(None, map(bytes.strip, chain.from_iterable(chunks_of(data))))
+        for line in chain.from_iterable(map(lines_of, chunks_of(data)))
     ):
         return (
             "the fields are ambiguous: give --label 1 if only tabs separate them, "
@@ -894,24 +928,22 @@ class Sheet:
     """Any other table. Its first lines decide the layout, and every row must then fit it."""
 
     def __init__(self, data: bytes, columns: str, label: str, header: bool):
-        self.data, self.quote, self.escape = data, '"', ""
+        self.data, self.quote = data, '"'
         self.start = 0  # How many lines come before the rows.
         self.names: list[str] = []
         self.numeric: list[bool] = []
         self.promised = -1  # How many rows there are, if the file says.
-        declared = self._read_counts() or self._read_attributes()
+        self.form = self._read_counts() or self._read_attributes()
         head = dict(islice(self._filled_lines(), HEAD))
         if not head:
             raise ValueError("the file has no rows of data")
         rows = self._find_separator(head, columns)
-        self.form = declared or "a table"
         self.width = self.least = len(self.numeric)
-        if not declared:
+        if not self.form:
             self._find_kinds(rows)
             self._find_header(head, rows, header)
-        if not declared and self.width > 1:
-            self.form += f" separated by {SEPARATORS[self.separator]}"
-        body = [row for number, row in rows.items() if number > self.start]
+            self.form = "a table" + (self.width > 1) * f" separated by {SEPARATORS[self.separator]}"
+        body = [row for number, row in rows.items() if number > self.start and self._fits(row)]
         self._choose_columns(body, columns, label)
         self._find_decimal_mark(body)
 
@@ -920,8 +952,13 @@ class Sheet:
         return islice(text, self.start, None)
 
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number. One that ends inside quotes takes in those that follow."""
         numbered = enumerate(self._lines(), self.start + 1)
-        return ((number, line) for number, line in numbered if line.strip(',;" \t\n'))
+        for number, line in numbered:
+            while line.count('"') % 2 and matches(r'(?s)([^#%].*[,;\t])?"([^"]|"")*', line):
+                line += next(numbered, (0, '"'))[1] if len(line) < CHUNK else '"'
+            if line.strip(',;" \t\n'):
+                yield number, line
 
     def _read_counts(self) -> str:
         top = dict(islice(self._filled_lines(), 2))
@@ -942,7 +979,7 @@ class Sheet:
             return ""
         for number, line in lines:
             if line.lower().startswith("@data") and self.names:
-                self.start, self.escape = number, "\\"
+                self.start = number
                 self.quote = "'" if any("'" in s for s in self._lines() if s[0] != "%") else '"'
                 return "ARFF"
             found = re.match(r"""(?i)@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\S+)""", line)
@@ -957,8 +994,14 @@ class Sheet:
 
         if self.separator == " ":
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        style = {"quotechar": self.quote, "escapechar": self.escape or None, "strict": strict}
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, **style)
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar="\\" if self.form == "ARFF" else None,
+            skipinitialspace=True,
+            strict=strict,
+        )
 
     def _split(self, line: str) -> list[str]:
         import csv
@@ -1046,7 +1089,7 @@ class Sheet:
             return int(name) - 1
         if name and self.names.count(name) == 1:
             return self.names.index(name)
-        known = ", ".join(filter(None, self.names))
+        known = printable(", ".join(filter(None, self.names)))
         raise ValueError(
             f"no single column is {name!r}; give a number from 1 to {self.width}"
             + (f" or one of: {known:.200}" if known else "")
@@ -1059,7 +1102,7 @@ class Sheet:
         return [self._position(part)]
 
     def _choose_columns(self, body: list[list[str]], columns: str, label: str) -> None:
-        """Set wanted (the coordinates), label, and text (columns that must hold no number)."""
+        """Set the columns that are wanted, may count the rows, must be text, and are the label."""
         text = [t for t in range(self.width) if not self.numeric[t]]
         if columns:
             wanted = [t for part in columns.split(",") for t in self._positions(part.strip())]
@@ -1069,20 +1112,16 @@ class Sheet:
         labels = [t for t in text if t not in wanted and any(any(row[t : t + 1]) for row in body)]
         self.label = self._position(label) if label else max(labels, default=-1)
         self.wanted = [t for t in dict.fromkeys(wanted) if t != self.label]
-        self.text = (
-            []
-            if columns or self.form == "ARFF"
-            else [t for t in text if t != self.label or not label]
-        )
-        if not self.wanted or not body:
+        unchecked = columns or self.form == "ARFF"
+        self.text = [t for t in text if not (unchecked or label and t == self.label)]
+        if not self.wanted:
             raise ValueError("no numbers are left to cluster; choose columns with --columns")
-        self.numbered = (
-            not columns
-            and self.promised < 0
-            and self.wanted[0] == 0
-            and min(len(self.wanted), len(body)) > 1
-            and are_row_numbers(row[0].encode() for row in body if row)
-        )
+        leading = body and are_row_numbers(row[0].encode() for row in body)
+        self.counters = [
+            t
+            for t in ([] if columns or self.promised >= 0 else self.wanted)
+            if t == 0 and leading or matches(COUNTER, self._name(t))
+        ]
 
     def _find_decimal_mark(self, body: list[list[str]]) -> None:
         """A comma, if more numbers show it than a point. 1,234 shows it only beside semicolons."""
@@ -1156,7 +1195,7 @@ class Sheet:
     def table(self) -> Table:
         import re
 
-        check_size(self.data, len(self.wanted) - self.numbered, self.start)
+        check_size(self.data, len(self.wanted) - len(self.counters), self.start)
         buffers = {t: bytearray() for t in self.wanted}
         labels: list[bytes] = []
         for done, cells in self._batches():
@@ -1174,10 +1213,23 @@ class Sheet:
                 labels.append(lines.replace("\0", "\n").encode())
         columns = {t: stored(buffer) for t, buffer in buffers.items()}
         n = len(columns[self.wanted[0]])
+        if not n:
+            raise ValueError("the file has no rows of data")
         if self.promised not in (-1, n):
             raise ValueError(f"line {self.start}: it says {self.promised} points, but {n} follow")
-        if self.numbered and all(map(eq, columns[0], count(columns[0][0]))):
-            del columns[0]
+        for t in self.counters:
+            first = columns[t][0]
+            if (
+                min(n, len(columns)) > 1
+                and first in (0, 1)
+                and all(map(eq, columns[t], count(first)))
+            ):
+                del columns[t]
+        last = labels[-1].rpartition(b"\n")[2].decode() if labels else ""
+        if matches(TOTAL, last) and any(
+            abs(fsum(c) - 2 * c[-1]) < abs(c[-1]) / 100 for c in columns.values()
+        ):
+            self._refuse(n - 1, f"the row {last!r} adds up the others and is no point; remove it")
         table = Table(self.form, list(columns.values()), list(map(self._name, columns)), labels)
         table.label_name = self._name(self.label)
         table.left_out = [
@@ -1287,13 +1339,10 @@ def class_table(labels: list[bytes], ids: list[int]) -> list[str]:
     from collections import Counter
 
     classes = Counter(labels)
-    if len(classes) in (1, len(labels)):
-        return [
-            "",
-            f"The labels name no classes: {'all are the same' if len(classes) == 1 else 'each is different'}.",
-        ]
-    if not labels:
+    if len(classes) < 2:
         return []
+    if len(classes) == len(labels):
+        return ["", "Every label is different, so there is no table of classes."]
     pairs, sizes = Counter(zip(labels, ids)), Counter(ids)
     clusters = sorted(sizes)
     columns: list[list[Any]] = [["cluster", *(j if j >= 0 else "noise" for j in clusters)]]
@@ -1715,7 +1764,7 @@ class Command:
                 self._print(f"{self.name} {__version__}\n")
             elif argument == "--":
                 self.words += rest
-            elif not argument.startswith("--"):
+            elif not (argument[:1] == "-" and argument.lstrip("-")[:1].isalpha()):
                 self.words.append(argument)
             elif name not in known or (equals and not known[name]):
                 raise UsageError(f"there is no option {argument}")
