@@ -9,6 +9,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+import dbscan as dbscan
+import kmeans as kmeans
+from data.generate import SHAPES as SHAPES
+from data.generate import generate as generate
+
+
+def sample(shape, n, d, groups=3, seed=1, spread=0.04):
+    return [point for _, point in generate(shape, n, d, groups, seed, spread)]
+
 
 def points_of(rows):
     """'0 1; 2 3' as points."""
