@@ -8,14 +8,8 @@ import sys
 from random import Random
 from unittest import mock
 
-import support  # noqa: F401  (Puts the project on the path.)
-
-# isort: split
 import reference
-
-import dbscan
-import kmeans
-from data.generate import SHAPES, generate
+from support import SHAPES, dbscan, generate, kmeans
 
 
 def points_for(rng):

@@ -1,0 +1,302 @@
+"""The commands: their forms, their errors, and how they live with terminals, pipes and cores."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import unittest
+from contextlib import suppress
+from pathlib import Path
+
+import reference
+from support import ROOT, CommandTest, command, counted, kmeans, labeled, other_pythons, sample
+
+EXAMPLE = "a 0.9\nb 0.01\nc 0.95\nd 0.2\ne 0.11\n"
+linux_only = unittest.skipUnless(sys.platform == "linux", "needs Linux")
+# A team that fails gives way to one process, which would hide the failure from a test.
+ONLY_AS_A_TEAM = """
+def as_team(work, values, function, *arguments, start=kmeans.on_all_cores):
+    pools, pool = [], kmeans.Team.pool
+    kmeans.Team.pool = lambda team, items: pools.append(team.size) or pool(team, items)
+    result = start(work, values, function, *arguments)
+    assert pools[-1] == 3
+    return result
+kmeans.on_all_cores = as_team
+"""
+
+
+def patched(setup, script, *arguments):
+    """The command, after some statements have changed kmeans or its surroundings."""
+    code = f"import sys, os; sys.path.insert(0, {str(ROOT)!r}); import kmeans, dbscan\n"
+    return [sys.executable, "-c", f"{code}{setup}\n{script}.main()", *map(str, arguments)]
+
+
+def on_cores(cores, method="spawn"):
+    return (
+        f"import multiprocessing; multiprocessing.set_start_method({method!r})\n"
+        f"os.sched_getaffinity = lambda pid: range({cores}); kmeans.WORTH_A_PROCESS = 1"
+    )
+
+
+class Forms(CommandTest):
+    def test_the_file_form_prints_only_ids(self):
+        self.assertEqual(self.output("kmeans", self.write(EXAMPLE), 2), "0\n1\n0\n1\n1\n")
+        self.assertEqual(self.output("kmeans", "-", 2, stdin=EXAMPLE), "0\n1\n0\n1\n1\n")
+        self.assertEqual(self.output("dbscan", "data.txt", 0.06), "0\n-1\n0\n-1\n-1\n")
+
+    def test_the_form_picks_the_defaults_and_the_content_does_not(self):
+        points = sample("uniform", 40, 2)
+        for text in (labeled(points), counted(points)):
+            name = self.write(text)
+            ids = self.output("kmeans", name, 6).split()
+            self.assertEqual(list(map(int, ids)), reference.kmeans(points, 6))
+            for short, full in [
+                ("6", "- 6 --init forgy --restarts 1 --output report"),
+                ("- 6 --restarts 3", "6 --restarts=3 --init kmeans++ --output ids"),
+                ("6 --elbow", "6 --elbow --init forgy --restarts 10"),
+            ]:
+                outputs = [
+                    self.output("kmeans", *c.split(), "--seed", 5, stdin=text)
+                    for c in (short, full)
+                ]
+                self.assertEqual(*outputs)
+
+    def test_kmeans_runs_alone_and_imports_little(self):
+        shutil.copy(ROOT / "kmeans.py", self.folder)
+        argv = [sys.executable, "-IS", "-X", "importtime", "kmeans.py", self.write(EXAMPLE), "2"]
+        done = self.launch(argv)
+        self.assertEqual(done.stdout, "0\n1\n0\n1\n1\n")
+        imported = {line.split()[-1] for line in done.stderr.splitlines()}
+        self.assertEqual(imported & {"math", "re", "typing", "collections", "random"}, {"math"})
+
+    def test_help_and_version(self):
+        for script in ("kmeans", "dbscan"):
+            lines = self.output(script, "--help").splitlines()
+            self.assertTrue(len(lines) <= 24 and max(map(len, lines)) <= 80)
+            self.assertIn(f"python {script}.py", lines[-1])
+            self.assertEqual(
+                self.output(script, "--version"), f"{script}.py {kmeans.__version__}\n"
+            )
+
+
+class Errors(CommandTest):
+    def test_a_wrong_command_has_status_2(self):
+        self.write(EXAMPLE)
+        self.write(EXAMPLE, "2024.txt")
+        for line, words in [
+            ("kmeans", "give a FILE and then K"),
+            ("kmeans data.txt", "then K"),
+            ("kmeans 2024.txt", "K"),
+            ("kmeans data.txt 2 3", "then K"),
+            *((f"kmeans data.txt {k}", "whole number") for k in ("0", "-1", "2.5", "two")),
+            ("kmeans data.txt 2 --fast", "--fast"),
+            ("kmeans data.txt 2 -x", "-x"),
+            ("kmeans data.txt 2 --min-pts 3", "--min-pts"),
+            ("kmeans data.txt 2 --scale=no", "--scale"),
+            ("kmeans data.txt 2 --restarts", "needs a value"),
+            ("kmeans data.txt 2 --label --scale", "needs a value"),
+            ("kmeans data.txt 2 --restarts 0", "--restarts"),
+            ("kmeans data.txt 2 --seed x", "--seed"),
+            ("kmeans data.txt 2 --init best", "kmeans++"),
+            ("kmeans data.txt 2 --init first --restarts 2", "single run"),
+            ("kmeans data.txt 2 --init first --gap", "single run"),
+            ("kmeans data.txt 2 --gap --elbow", "only one"),
+            ("kmeans data.txt 2 --references 5", "--gap"),
+            ("kmeans data.txt 2 --plot out.png", ".svg"),
+            ("dbscan data.txt", "then EPS"),
+            *((f"dbscan data.txt {eps}", "EPS must") for eps in ("-1", "-1e-3", "nan", "inf", "x")),
+            ("dbscan data.txt 1 --min-pts 0", "--min-pts"),
+            ("dbscan data.txt 1 --output report", "ids, summary"),
+            ("dbscan data.txt 1 --gap", "--gap"),
+        ]:
+            with self.subTest(line):
+                self.assert_failed(self.launch(command(*line.split())), 2, words)
+
+    def test_bad_input_has_status_1_and_names_the_file(self):
+        self.write("a 1\nb x\n", "bad.txt")
+        self.write("", "empty.txt")
+        with (self.folder / "huge.txt").open("wb") as file:
+            file.truncate(kmeans.MAX_BYTES + 1)
+        for script in ("kmeans", "dbscan"):
+            for name, words in [
+                ("bad.txt", "bad.txt: line 2: 'x'"),
+                ("empty.txt", "empty.txt: the file is empty"),
+                ("no\nsuch.txt", r"no\nsuch.txt: No such file"),
+                ("huge.txt", "over 200 MB"),
+                (".", ".: "),
+            ]:
+                with self.subTest(script=script, name=name):
+                    self.assert_failed(self.launch(command(script, name, 1)), 1, words)
+        self.assert_failed(self.launch(command("kmeans", 6), EXAMPLE), 1, "standard input", "to 5")
+
+    def test_a_plot_that_cannot_be_written_or_would_overwrite_the_input(self):
+        name = self.write(EXAMPLE, "data.svg")
+        (self.folder / "folder.svg").mkdir()
+        for plot, status in [("nowhere/a.svg", 1), ("folder.svg", 1), ("./data.svg", 2)]:
+            self.assert_failed(
+                self.launch(command("kmeans", name, 2, "--plot", plot)), status, plot
+            )
+        with (self.folder / name).open() as file:
+            argv = command("kmeans", 2, "--plot", name)
+            done = subprocess.run(argv, stdin=file, cwd=self.folder, capture_output=True, text=True)
+        self.assert_failed(done, 2, "overwrite")
+        self.assertEqual((self.folder / name).read_text(), EXAMPLE)
+
+    @linux_only
+    def test_running_out_of_memory(self):
+        cap = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (60_000_000,) * 2)"
+        name = self.write("a 1 2\n" * 1_000_000)
+        self.assert_failed(self.launch(patched(cap, "kmeans", name, 2)), 1, "out of memory")
+
+    @linux_only
+    def test_a_full_disk(self):
+        with open("/dev/full", "w") as full:
+            streams = {"capture_output": False, "stdout": full, "stderr": subprocess.PIPE}
+            done = self.launch(command("kmeans", "-", 2), EXAMPLE, **streams)
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual(done.stderr, "kmeans.py: standard output: No space left on device\n")
+
+
+class SameBytes(CommandTest):
+    def test_on_any_number_of_cores(self):
+        self.write(labeled(sample("blobs", 60, 2)), "small.txt")
+        self.write(labeled(sample("blobs", 900, 6, groups=4, spread=0.02)), "wide.txt")
+        self.write(labeled(sample("uniform", 3200, 6)), "sparse.txt")
+        self.write(labeled([(i % 11 / 10, i * i % 13 / 10) for i in range(3000)]), "ties.txt")
+        for line in [
+            "kmeans small.txt 5 --gap --references 7 --seed 3 --output summary",
+            "kmeans small.txt 7 --restarts 4 --seed 3 --output report",
+            "kmeans wide.txt 40 --output report",
+            "kmeans ties.txt 50 --output report",
+            "dbscan wide.txt 0.035",
+            "dbscan sparse.txt 0.25",
+        ]:
+            alone = self.launch(patched(on_cores(1), *line.split())).stdout
+            for method in {"fork", "spawn"} & set(multiprocessing.get_all_start_methods()):
+                with self.subTest(line, method=method):
+                    setup = on_cores(3, method) + ONLY_AS_A_TEAM
+                    done = self.launch(patched(setup, *line.split()))
+                    self.assertEqual((done.returncode, done.stderr, done.stdout), (0, "", alone))
+
+    def test_on_every_supported_python(self):
+        pythons = [path for version, path in other_pythons().items() if version >= (3, 9)]
+        if len(pythons) < 2:
+            self.skipTest("needs two Pythons from pyenv")
+        text = counted([(i % 7 / 10, i * i % 11 / 10, i % 3 / 10) for i in range(70)])
+        for options in ("--init forgy", "--init kmeans++ --gap --references 5 --output summary"):
+            argvs = [command("kmeans", 6, "--seed", 8, *options.split(), python=p) for p in pythons]
+            outputs = {self.launch(argv, text, check=True).stdout for argv in argvs}
+            self.assertEqual(len(outputs), 1)
+
+
+class OldPythons(CommandTest):
+    def test_the_sources_are_ascii(self):
+        for script in ("kmeans.py", "dbscan.py"):
+            self.assertTrue((ROOT / script).read_bytes().isascii())
+
+    def test_they_are_told_the_version_needed(self):
+        pythons = [path for version, path in other_pythons().items() if version < (3, 9)]
+        if not pythons:
+            self.skipTest("needs an old Python from pyenv")
+        for python in pythons:
+            for script in ("kmeans", "dbscan"):
+                done = self.launch(command(script, self.write(EXAMPLE), 2, python=python))
+                self.assertEqual((done.returncode, done.stdout), (1, ""))
+                self.assertIn("needs Python 3.9", done.stderr)
+
+
+@linux_only
+class TerminalsAndSignals(CommandTest):
+    def on_terminal(self, argv, stream="stderr"):
+        """The finished command, and what it wrote to the terminal that was its stream."""
+        screen, terminal = os.openpty()
+        streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, stream: terminal}
+        with (self.folder / "out").open("w+") as out:
+            child = subprocess.Popen(argv, cwd=self.folder, stdout=out, text=True, **streams)
+            self.addCleanup(child.kill)
+            os.close(terminal)
+            shown = b""
+            with suppress(OSError):
+                while piece := os.read(screen, 1 << 16):
+                    shown += piece
+            os.close(screen)
+            errors = child.communicate()[1]
+            out.seek(0)
+            return subprocess.CompletedProcess(argv, child.returncode, out.read(), errors), shown
+
+    def test_a_terminal_as_input_is_refused(self):
+        done, _ = self.on_terminal(command("kmeans", 2), "stdin")
+        self.assert_failed(done, 2, "terminal")
+
+    def test_progress_shows_on_a_terminal_only_and_is_wiped(self):
+        fast_clock = "import itertools; kmeans.monotonic = itertools.count(step=2).__next__"
+        self.write(labeled(sample("blobs", 40, 2)))
+        self.write(labeled(sample("blobs", 40, 7)), "wide.txt")
+        for line, stages in [
+            (
+                "kmeans data.txt 3 --gap --references 2 --seed 1",
+                "reading,pass 2,restarts,reference sets",
+            ),
+            ("dbscan data.txt 0.01", "points searched"),
+            ("dbscan wide.txt 0.2", "counting,joining"),
+        ]:
+            argv = patched(fast_clock, *line.split())
+            done, shown = self.on_terminal(argv)
+            for stage in stages.split(","):
+                self.assertIn(stage.encode(), shown)
+            self.assertRegex(shown, rb"\r +\r$")
+            piped = self.launch(argv)
+            self.assertEqual((piped.stdout, piped.stderr), (done.stdout, ""))
+
+    def test_quick_work_shows_no_progress_but_may_show_a_hint(self):
+        still_clock = "kmeans.monotonic = lambda: 0"
+        self.assertEqual(
+            self.on_terminal(patched(still_clock, "kmeans", self.write(EXAMPLE), 2))[1], b""
+        )
+        done, shown = self.on_terminal(command("kmeans", self.write(".5 .1\n.6 .9\n"), 2))
+        self.assertIn(b"--columns 1-2", shown)
+        self.assertEqual(done.stdout, self.output("kmeans", "data.txt", 2))
+
+    def start(self, argv):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        child = subprocess.Popen(argv, cwd=self.folder, start_new_session=True, **pipes)
+        self.addCleanup(child.__exit__, None, None, None)
+        self.addCleanup(child.kill)
+        return child
+
+    def test_a_closed_pipe_ends_quietly(self):
+        name = self.write(labeled(sample("blobs", 20_000, 2)))
+        child = self.start(command("kmeans", name, 2, "--output", "report"))
+        self.assertEqual(child.stdout.readline(), b"% 2 dimensions\n")
+        child.stdout.close()
+        self.assertEqual((child.stderr.read(), child.wait()), (b"", 141))
+
+    def with_helper(self, references):
+        name = self.write(labeled(sample("uniform", 200, 2)))
+        line = "kmeans", name, 9, "--gap", "--references", references, "--seed", 1
+        child = self.start(patched(on_cores(2, "fork"), *line))
+        children = Path(f"/proc/{child.pid}/task/{child.pid}/children")
+        if not children.exists():
+            self.skipTest("the kernel does not list children")
+        while not (helper := children.read_text()) and child.poll() is None:
+            time.sleep(0.01)
+        time.sleep(0.05)
+        return child, int(helper), line
+
+    def test_no_process_outlives_ctrl_c_or_a_kill(self):
+        """A helper holds the pipes too, so they close only when it has gone."""
+        for send, number, status in [
+            (os.killpg, signal.SIGINT, 130),
+            (os.kill, signal.SIGKILL, -9),
+        ]:
+            child, _, _ = self.with_helper(100_000)
+            send(child.pid, number)
+            self.assertEqual((*child.communicate(timeout=30), child.returncode), (b"", b"", status))
+
+    def test_a_lost_helper_does_not_change_the_answer(self):
+        child, helper, line = self.with_helper(100)
+        os.kill(helper, signal.SIGKILL)
+        self.assertEqual(child.communicate(timeout=60), (self.output(*line).encode(), b""))
