@@ -300,7 +300,7 @@ class Tables(dict[int, int]):
 
 
 class Sieve:
-    """Finds any point's neighbors among some rows of a leaf. A set of those rows is a mask of flags."""
+    """Finds any point's neighbors among some rows of a leaf. A mask is a set of those rows."""
 
     def __init__(self, leaf: Block, rows: list[int], levels: Levels):
         self.rows, self.levels = rows, levels

@@ -39,7 +39,7 @@ from bisect import bisect
 from io import BytesIO, TextIOWrapper
 from itertools import accumulate, chain, compress, count, islice, repeat
 from math import ceil, dist, floor, frexp, fsum, hypot, inf, log, sqrt
-from operator import add, eq, lt, mul, sub
+from operator import add, eq, mul, not_, sub
 from struct import Struct, pack
 from struct import error as StructError
 from time import monotonic
@@ -117,15 +117,16 @@ def squared(p: Point, q: Point) -> float:
 
 def means(columns: Columns, ids: list[int], centers: list[Point]) -> list[Point]:
     """Each cluster's mean, added up in row order. An empty cluster keeps its center."""
-    totals = []
-    for column in ([1.0] * len(ids), *columns):
-        total = [0.0] * (len(centers) + 1)  # The spare place takes DBSCAN's noise, id -1.
+    sizes = [0] * (len(centers) + 1)  # The spare place takes DBSCAN's noise, id -1.
+    for j in ids:
+        sizes[j] += 1
+    totals = [[0.0] * len(sizes) for _ in columns]
+    for total, column in zip(totals, columns):
         for j, x in zip(ids, column):
             total[j] += x
-        totals.append(total)
     return [
         tuple([x / size for x in sums]) if size else center
-        for center, (size, *sums) in zip(centers, zip(*totals))
+        for center, size, sums in zip(centers, sizes, zip(*totals))
     ]
 
 
@@ -221,39 +222,42 @@ def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
     A point's weight is its squared distance to the nearest center so far. Each new center
     is the one of a few points, drawn by weight, that lowers the total weight most.
     """
+    centers = forgy(space, 1, rng)
+    weights = [squared(point, centers[0]) for point in zip(*space.columns)]
+    reaches: dict[Block, list[float]] = {}  # A center any farther does not lower the weight.
+    widest = dict.fromkeys(space.leaves, inf)
 
     def reached_by(center: Point) -> list[Block]:
         return [b for b, most in widest.items() if dist(b.middle, center) < b.radius + most]
 
-    def lowered_by(center: Point) -> dict[int, float]:
-        return {
-            row: weight
-            for leaf in reached_by(center)
-            for row in compress(
-                leaf.rows, map(lt, map(dist, zip(*leaf.columns), repeat(center)), reaches[leaf])
-            )
-            if (weight := squared(points[row], center)) < weights[row]
-        }
+    def rough_saving(center: Point) -> float:
+        savings = []
+        for leaf in reached_by(center):
+            gaps = map(dist, zip(*leaf.columns), repeat(center))
+            savings += [r * r - gap * gap for gap, r in zip(gaps, reaches[leaf]) if gap < r]
+        return fsum(savings)
 
-    points, stretch = list(zip(*space.columns)), 1 + space.slop
-    centers = forgy(space, 1, rng)
-    weights = [squared(point, centers[0]) for point in points]
-    reaches: dict[Block, list[float]] = {}  # A center any farther lowers no point's weight.
-    widest = dict.fromkeys(space.leaves, inf)
+    def lowered_by(center: Point) -> list[tuple[int, float]]:
+        return [
+            (row, weight)
+            for leaf in reached_by(center)
+            for row, point, r in zip(leaf.rows, zip(*leaf.columns), reaches[leaf])
+            if dist(point, center) < r and (weight := squared(point, center)) < weights[row]
+        ]
+
     while len(centers) < k:
         progress.show(f"placing center {len(centers) + 1} of {k}")
         for leaf in reached_by(centers[-1]):
-            reaches[leaf] = [sqrt(weights[row]) * stretch + TINY for row in leaf.rows]
+            reaches[leaf] = [sqrt(weights[row]) * (1 + space.slop) + TINY for row in leaf.rows]
             widest[leaf] = max(reaches[leaf])
         totals = list(accumulate(weights))
         draws = [rng.random() * totals[-1] for _ in range(2 + int(log(k)))]
-        trials = [points[bisect(totals, draw, 0, space.n - 1)] for draw in draws]
-        center, lowered = max(
-            zip(trials, map(lowered_by, trials)),
-            key=lambda trial: fsum([weights[row] - weight for row, weight in trial[1].items()]),
-        )
-        centers.append(center)
-        for row, weight in lowered.items():
+        trials = [point_at(space.columns, bisect(totals, x, 0, space.n - 1)) for x in draws]
+        savings = list(map(rough_saving, trials))
+        error = 8 * (space.slop * totals[-1] + space.n * TINY * (sqrt(totals[-1]) + TINY))
+        best = {c: lowered_by(c) for c, s in zip(trials, savings) if s >= max(savings) - error}
+        centers.append(max(best, key=lambda c: fsum([weights[i] - w for i, w in best[c]])))
+        for row, weight in best[centers[-1]]:
             weights[row] = weight
     return centers
 
@@ -366,6 +370,7 @@ LEAF = 700  # Points to a block: fewer prune better, more spread the cost of eac
 WIDE_LEAF = 2048  # The same, in many dimensions, where cuts prune nothing.
 BRANCHES = 6  # Blocks to a parent.
 SAMPLE = 256  # Points that are looked at to judge the shape of many.
+STRAY = 40  # Beyond so many times a leaf's usual spread, a point is an outlier.
 CLUMP = 100  # Clumps that are smaller on average are not worth a block each.
 CLUMP_DIMENSIONS = 12  # Well-separated clumps show in so many columns.
 MOST_CLUMPS = 40  # Each clump costs one distance for every point.
@@ -411,7 +416,20 @@ def leaves_of(columns: Columns) -> list[Block]:
         some = columns[:: ceil(len(columns) / CLUMP_DIMENSIONS)]
         groups, size = clumps(list(zip(*some)), groups[0]), WIDE_LEAF
     parts = [rows for group in groups for rows in tiles(columns, group, size)]
-    return [Block(picked(columns, rows), rows) for rows in parts]
+    return [leaf for rows in parts for leaf in without_strays(columns, rows)]
+
+
+def without_strays(columns: Columns, rows: list[int]) -> list[Block]:
+    """A leaf of these rows. Far outliers go into others, as they would blur all the rest."""
+    leaf = Block(picked(columns, rows), rows)
+    sample = [sorted(column[:: len(rows) // 9 + 1]) for column in leaf.columns]
+    median = [xs[len(xs) // 2] for xs in sample]
+    limit = STRAY * hypot(*[xs[len(xs) * 3 // 4] - xs[len(xs) // 4] for xs in sample])
+    if not TINY < limit < leaf.radius:
+        return [leaf]
+    near = [dist(point, median) < limit / 2 for point in zip(*leaf.columns)]
+    parts = [list(compress(rows, near)), list(compress(rows, map(not_, near)))]
+    return [b for part in parts for b in without_strays(columns, part)] if all(parts) else [leaf]
 
 
 def tree_of(blocks: list[Block]) -> Block:
@@ -515,7 +533,7 @@ class Lanes:
     ) -> int:
         """Each point's id, in lanes. settle() gives those that are too close to call."""
         block, ones, tops, lows = self.block, self.ones, self.tops, self.lows
-        favorite, rivals, span, fuzz, _ = contest
+        favorite, rivals, span, fuzz = contest
         ids = ones * favorite
         if not rivals:
             return ids
@@ -621,8 +639,8 @@ class Tally:
 
 if TYPE_CHECKING:
     # The center nearest to a block's middle; each rival's id and its handicap there; the
-    # most that a rival's score can be in the block; and the block's fuzz and blur.
-    Contest = tuple[int, dict[int, float], float, float, float]
+    # most that a rival's score can be in the block; and the block's fuzz.
+    Contest = tuple[int, dict[int, float], float, float]
 
 
 class Space:
@@ -737,14 +755,14 @@ class Clusters:
                 rivals[j] = handicap
                 if handicap + swing > span:
                     span = handicap + swing
-        return favorite, rivals, span, fuzz, blur
+        return favorite, rivals, span, fuzz
 
     def _settle(self, point: Point, contest: Contest) -> int:
         """The id of one point, which the lanes could not call."""
-        favorite, rivals, _, _, blur = contest
+        favorite, rivals, *_ = contest
         centers, ids = self.centers, [favorite, *rivals]
         gaps = [dist(point, centers[j]) for j in ids]
-        limit = min(gaps) + blur
+        limit = (min(gaps) + 2 * self.drift + TINY) * (1 + self.space.slop)
         close = [j for j, gap in zip(ids, gaps) if gap <= limit]
         if len(close) == 1:
             return close[0]
@@ -1150,7 +1168,7 @@ class Sheet:
         )
 
     def _name(self, t: int) -> str:
-        return "".join(self.names[t : t + 1]) or f"column {t + 1}"
+        return printable("".join(self.names[t : t + 1])) or f"column {t + 1}"
 
     def _refuse(self, row: int, cause: str) -> NoReturn:
         reader = self._body()
