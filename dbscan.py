@@ -342,6 +342,7 @@ class SieveSearch:
         self.levels = Levels(ruler)
         self.leaves = kmeans.leaves_of(list(zip(*ruler.points)))
         self.root = kmeans.tree_of(self.leaves)
+        self.boxes: dict[Block, Box] = {}
         self.lack = [min_pts - own for own in copies]  # Neighbors short of being a core point.
         self.parent = list(range(len(copies)))  # Leads to the first core row of each cluster.
 
@@ -371,8 +372,13 @@ class SieveSearch:
             block = stack.pop()
             if dist(block.middle, leaf.middle) <= block.radius + reach:
                 stack += block.children
-                if block is not leaf and work.get(block):
+                if block is not leaf and work.get(block) and self._boxes_meet(leaf, block):
                     yield block
+
+    def _boxes_meet(self, a: Block, b: Block) -> bool:
+        for leaf in (a, b):
+            self.boxes[leaf] = self.boxes.get(leaf) or self.ruler.box(leaf.rows)
+        return not self.ruler.apart(self.boxes[a], self.boxes[b])
 
     def _count(self, task: str, count: Callable[[Block], None]) -> None:
         """Count in this process's share of the leaves, then add in what the others counted."""

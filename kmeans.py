@@ -84,7 +84,7 @@ def kmeans(
 
 def lloyd(
     space: Space, centers: list[Point], team: Team | None = None, suspects: tuple[int, ...] = ()
-) -> Clustering:
+) -> Clusters:
     """Assign the points and move the centers until a pass changes no id.
 
     Each point goes to the center at the least squared() distance, the lowest id on a
@@ -104,7 +104,7 @@ def lloyd(
                 break
             return lloyd(space, centers, team, (*suspects, fingerprint))
         seen.add(state)
-    return Clustering(space.columns, clusters.ids(), clusters.centers, clusters.passes)
+    return clusters
 
 
 def squared(p: Point, q: Point) -> float:
@@ -265,11 +265,14 @@ def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
 STARTS = {"forgy": forgy, "kmeans++": plus_plus}
 
 
-def one_run(space: Space, k: int, init: str, seed: object, team: Team | None = None) -> Clustering:
-    """Lloyd's algorithm from the start that init names."""
+def start(space: Space, k: int, init: str, seed: object) -> list[Point]:
     if init == "first":
-        return lloyd(space, [point_at(space.columns, row) for row in range(k)], team)
-    return lloyd(space, STARTS[init](space, k, generator(f"{seed} {k}")), team)
+        return [point_at(space.columns, row) for row in range(k)]
+    return STARTS[init](space, k, generator(f"{seed} {k}"))
+
+
+def one_run(space: Space, k: int, init: str, seed: object, team: Team | None = None) -> Clustering:
+    return lloyd(space, start(space, k, init, seed), team).result()
 
 
 def run_wcss(space: Space, k: int, init: str, seed: object) -> float:
@@ -324,11 +327,21 @@ def sweep(
 
 
 def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]:
-    """The WCSS for each k up to most, on one set of uniform points in the data's range."""
+    """The WCSS for each k up to most, on one set of points uniform over the data's ranges.
+
+    The set is moved to the origin. The WCSS is then the points' sum of squares less the
+    centers', which needs no look at the ids, unless most of its digits cancel.
+    """
     random = generator(seed).random
-    ranges = [(min(column), max(column)) for column in space.columns]
-    uniform = Space([[a + (b - a) * random() for _ in range(space.n)] for a, b in ranges])
-    return [run_wcss(uniform, k, init, seed) for k in range(1, most + 1)]
+    widths = [max(column) - min(column) for column in space.columns]
+    uniform = Space([[(random() - 0.5) * width for _ in range(space.n)] for width in widths])
+    total = fsum([x * x for column in uniform.columns for x in column])
+    scores = []
+    for k in range(1, most + 1):
+        clusters = lloyd(uniform, start(uniform, k, init, seed))
+        wcss = total - fsum(map(uniform.tally.squares, filter(None, clusters.totals)))
+        scores.append(wcss if wcss > 1e-4 * total else clusters.result().wcss)
+    return scores
 
 
 class Curves:
@@ -494,7 +507,7 @@ def clumps(points: list[Point], rows: list[int]) -> list[list[int]]:
 # values that are finally read must fit. The top bit of a lane serves as its flag.
 
 GRID = 2.0**15  # Steps to a block's radius. Grid times weight must fit in a lane.
-SPAN = 0.8 * 2**30  # The largest score, with room left for errors and for differences.
+SPAN = 2**30 * 4 // 5  # The largest score, with room left for errors and for differences.
 LANE_ERROR = 2 * GRID  # Times sqrt(d), this bounds the error of a lead; see The engine.
 ROUNDER = 2.0**52  # Added to a float, this leaves its nearest integer in the low bits.
 
@@ -522,11 +535,20 @@ class Lanes:
         self.lows = self.tops - self.ones
         self.columns: list[int] = []  # Packed on first need: most leaves are never contested.
 
-    def _pack(self, column: Sequence[float], middle: float) -> int:
-        scale, shift = GRID / self.block.radius, ROUNDER + GRID
-        rounded = pack(f"<{len(column)}d", *[(x - middle) * scale + shift for x in column])
-        low_halves = memoryview(rounded).cast("I")[::2]
-        return int.from_bytes(low_halves, "little") - self.ones * int(GRID)
+    def _pack(self) -> None:
+        """Put each coordinate's offset from the middle on the grid.
+
+        Python adds ints faster than it subtracts them. So a spare lane on top keeps each column
+        positive, weights are raised by GRID and handicaps by SPAN, and start takes that back.
+        """
+        n, scale, spare = len(self.codes), GRID / self.block.radius, 1 << 32 * len(self.codes)
+        centering, shift = spare - self.ones * int(GRID), ROUNDER + GRID
+        for column, middle in zip(self.block.columns, self.block.middle):
+            rounded = pack(f"<{n}d", *[(x - middle) * scale + shift for x in column])
+            low_halves = memoryview(rounded).cast("I")[::2]
+            self.columns.append(int.from_bytes(low_halves, "little") + centering)
+        raises = sum(self.columns) * int(GRID) + self.ones * SPAN
+        self.start = self.tops + (spare << 48) - raises
 
     def nearest(
         self, contest: Contest, centers: list[Point], settle: Callable[[Point, Contest], int]
@@ -538,15 +560,16 @@ class Lanes:
         if not rivals:
             return ids
         if not self.columns:
-            self.columns = list(map(self._pack, block.columns, block.middle))
+            self._pack()
         gain = SPAN / (span + fuzz)
         scale, origin = 2 * gain * block.radius / GRID, centers[favorite]
+        raised = GRID + 0.5
         margin = ones * ceil(LANE_ERROR * sqrt(len(origin)) + fuzz * gain)
-        best, doubts = tops, 0  # The least score so far, plus the flag; the favorite's is 0.
+        best, doubts = self.start, 0  # The least score so far, plus the flag; the favorite's is 0.
         for j, handicap in rivals.items():
-            lead = best - ones * floor(handicap * gain)
+            lead = best + ones * ceil(SPAN - handicap * gain)
             for column, a, b in zip(self.columns, centers[j], origin):
-                lead += column * floor((a - b) * scale + 0.5)
+                lead += column * floor((a - b) * scale + raised)
             if not (wins := lead & tops):
                 doubts |= lead + margin
                 continue
@@ -604,6 +627,10 @@ class Tally:
         lanes = (total - size * self.exponents).to_bytes(self.integers.size, "little")
         step, offset = self.step / size, self.offset
         return tuple([steps * step - offset for steps in self.integers.unpack(lanes)])
+
+    def squares(self, total: int) -> float:
+        """The sum of squares of so many copies of the mean."""
+        return (total & 0xFFFFFFFF) * fsum([x * x for x in self.mean(total)])
 
 
 # == The engine =========================================================================
@@ -685,11 +712,13 @@ class Clusters:
         losses, gains = [0] * k, [0] * k
         for leaf, new in news:
             self.space.lanes[leaf].transfer(self.packed_ids.get(leaf), new, losses, gains)
-        self.moved = {j for j in range(k) if losses[j] or gains[j]}
-        for j in self.moved:
-            self.totals[j] += gains[j] - losses[j]
-        if not all(map(self.totals.__getitem__, self.moved)):  # An emptied cluster's center stays.
-            self._drop_drift()
+        self.moved = moved = set()
+        for j in range(k):
+            if losses[j] or gains[j]:
+                moved.add(j)
+                self.totals[j] += gains[j] - losses[j]
+                if not self.totals[j]:  # An emptied cluster keeps its center for good.
+                    self._drop_drift()
         self.packed_ids.update(news)
         return bool(news)
 
@@ -712,6 +741,9 @@ class Clusters:
                 ids[row] = j
         return ids
 
+    def result(self) -> Clustering:
+        return Clustering(self.space.columns, self.ids(), self.centers, self.passes)
+
     def _drop_drift(self) -> None:
         if self.drift:
             self.centers[:] = means(self.space.columns, self.ids(), self.centers)
@@ -721,7 +753,7 @@ class Clusters:
         """The number and the new ids of each leaf in the block where any id changes."""
         if not (block.children or block in self.mine):
             return []
-        favorite, rivals, *_ = contest = self._contest(block, candidates)
+        favorite, rivals, _, _ = contest = self._contest(block, candidates)
         contenders = {favorite, *rivals}
         same = contenders == self.contenders.get(block)
         if same and (not rivals or contenders.isdisjoint(self.moved)):
@@ -759,7 +791,7 @@ class Clusters:
 
     def _settle(self, point: Point, contest: Contest) -> int:
         """The id of one point, which the lanes could not call."""
-        favorite, rivals, *_ = contest
+        favorite, rivals, _, _ = contest
         centers, ids = self.centers, [favorite, *rivals]
         gaps = [dist(point, centers[j]) for j in ids]
         limit = (min(gaps) + 2 * self.drift + TINY) * (1 + self.space.slop)
@@ -1719,6 +1751,7 @@ usage: kmeans.py FILE K [options]     start from the first K rows; print ids
   python kmeans.py 10 --gap < in.dat > out.dat
   python kmeans.py iris.csv 3 --restarts 10 --output summary --plot iris.svg
 """
+HEAVY_PASS = 250  # Centers times columns. A lighter single run is too quick to share out.
 
 
 class UsageError(Exception):
@@ -1897,6 +1930,8 @@ def cluster_file(command: Command) -> NoReturn:
     whole("K", k, most=space.n)
     centers = (restarts + references) * (k * (k + 1) // 2 if gap or elbow else k)
     work = centers * (space.n + 200) * (space.d + 3)  # A pass has a fixed cost as well.
+    if not several and k * (space.d + 3) < HEAVY_PASS:
+        work = 0
     plan = space, k, init, restarts, int(seed), references, gap or elbow
     result, curves = on_all_cores(work, space.n * (space.d + 3), carry_out, *plan)
     method = f"k-means, k = {len(result.centers) if gap or elbow else k}"

@@ -29,7 +29,10 @@ FORMATS = {  # The head of the file, and a row.
     "csv": ("x,y,z,kind\n", "{1},{2},{3},{0}\n"),
     "german": ("x;y;z;Art\n", '{1};{2};{3};"{0}"\n'),
     "spaces": ('"x" "y" "z"\n', '"{0}" {1} {2} {3}\n'),
-    "arff": ("@relation r\n" + "@attribute x real\n" * 3 + "@attribute c string\n@data\n", "{1},{2},{3},{0}\n"),
+    "arff": (
+        "@relation r\n" + "@attribute x real\n" * 3 + "@attribute c string\n@data\n",
+        "{1},{2},{3},{0}\n",
+    ),
 }
 
 
@@ -45,7 +48,9 @@ def timed(argv):
     """The best of up to 3 runs, as seconds and megabytes, or None."""
     runs = []
     while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 2:
-        status, *cost = measure(argv, 60, 4096, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        status, *cost = measure(
+            argv, 60, 4096, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         if status:
             return None
         runs.append(cost)
@@ -57,7 +62,9 @@ def show(name, argv, path, peer=None):
     if peer and importlib.util.find_spec("sklearn"):
         code = f"import sys; {ARRAY}; print(*{peer}.fit_predict(X).tolist(), sep='\\n')"
         costs.append(timed([sys.executable, "-c", code, path]))
-    cells = [f"{cost[0]:7.2f} s {cost[1]:5.0f} MB" if cost else " past 60 s or 4 GB" for cost in costs]
+    cells = [
+        f"{cost[0]:7.2f} s {cost[1]:5.0f} MB" if cost else " past 60 s or 4 GB" for cost in costs
+    ]
     ratio = f"  {costs[1][0] / costs[0][0]:5.1f}x" if costs[1:] and all(costs) else ""
     print(f"{name:44}{'   '.join(cells)}{ratio}", flush=True)
 
@@ -119,14 +126,22 @@ def shapes(folder):
 
     for name, points, runs in [
         ("25 distinct points", (rng.choice(few) for _ in range(100_000)), "k10 k100 d0.1"),
-        ("0.1 lattice", ((round(x, 1), round(y, 1)) for x, y in uniform(100_000, 2)), "k10 k50 d0.1"),
+        (
+            "0.1 lattice",
+            ((round(x, 1), round(y, 1)) for x, y in uniform(100_000, 2)),
+            "k10 k50 d0.1",
+        ),
         ("30,000 sorted values", ((i / 30_000,) for i in range(30_000)), "k10 k30"),
         ("10,000 x 2", uniform(10_000, 2), "k1000 k10000"),
         ("200,000 x 2", uniform(200_000, 2), "k1000 d0.1 d0"),
         ("200,000 copies", ((0.5, 0.5) for _ in range(200_000)), "k10 d0.1"),
         ("a chain of 200,000", ((i / 200_000, 0.5) for i in range(200_000)), "d0.000006"),
         ("100,000 x 2, an outlier", blobs(100_000, 2, outlier), "k10 d0.005"),
-        ("100,000 x 2, offset 4e9", blobs(100_000, 2, lambda _, p: (p[0] + 4e9, p[1])), "k10 d0.005"),
+        (
+            "100,000 x 2, offset 4e9",
+            blobs(100_000, 2, lambda _, p: (p[0] + 4e9, p[1])),
+            "k10 d0.005",
+        ),
         ("100,000 x 2, mixed scales", blobs(100_000, 2, lambda _, p: (p[0] * 1e6, p[1])), "k10 d5"),
         ("20,000 x 8, an outlier", blobs(20_000, 8, outlier), "k20 d0.1"),
         ("30,000 x 10", uniform(30_000, 10), "d2 d0.5"),
@@ -140,7 +155,9 @@ def shapes(folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("part", nargs="?", choices=["features", "shapes"])
     parser.add_argument("--rows", type=int, default=2000, help="N; default 2000")
     options = parser.parse_args()

@@ -101,6 +101,16 @@ class ChoosingK(unittest.TestCase):
         wcss = [kmeans.reference_wcss(space, 1, "forgy", seed)[0] for seed in range(100)]
         self.assertAlmostEqual(statistics.fmean(wcss), 99 * (6**2 + 12**2) / 12, delta=40)
 
+    def test_a_reference_sets_wcss_is_that_of_the_plain_loops(self):
+        for n in (4, 60):
+            random = Random("name").random
+            points = list(zip(*[[(random() - 0.5) * size for _ in range(n)] for size in (3, 8)]))
+            space = space_of([(4e9, 1), (4e9 + 3, 9)] * (n // 2))
+            for k, wcss in enumerate(kmeans.reference_wcss(space, 4, "first", "name"), 1):
+                ids, centers = reference.lloyd(points, points[:k])
+                squares = [reference.squared(p, centers[j]) for p, j in zip(points, ids)]
+                self.assertAlmostEqual(wcss, math.fsum(squares), delta=1e-11 * wcss)
+
     def test_a_wcss_of_zero_is_an_infinite_gap_and_wins(self):
         curves = kmeans.sweep(space_of(points_of("0; 1; 5; 0; 1; 5")), 6, references=5)
         self.assertEqual(curves.wcss, [28, 1, 0])  # k stops at the number of distinct points.
