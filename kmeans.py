@@ -10,10 +10,12 @@ The sections, in order:
     Lloyd's algorithm   the answer, as plain arithmetic defines it
     Starts, restarts    where the centers begin, and the best of several runs
     Choosing k          the gap statistic and the elbow
+    Columns             how points are checked and held
     Blocks              near points grouped, so that many are settled at once
     Lanes               big integers as vector registers
     The engine          Lloyd's two steps on blocks and lanes, and why they are exact
-    Reading             labeled rows, then every other table
+    Reading             numbers, and the assignment's labeled rows
+    Other tables        counted points, ARFF, and what spreadsheets, R and pandas save
     Describing          ids, report and summary
     Drawing             the SVG picture
     Long work           a progress line, and a team of processes; only commands start them
@@ -153,47 +155,6 @@ class Clustering:
             fsum([(e := x - center[j]) * e for j, x in zip(self.ids, column) if j >= 0])
             for column, center in zip(self._columns, zip(*self.centers))
         )
-
-
-def columns_of(points: Iterable[Iterable[float]]) -> Columns:
-    """The columns of a caller's points, checked and turned into floats."""
-    try:
-        rows = [p if isinstance(p, (str, bytes, dict, set)) else tuple(p) for p in points]
-        if set(map(type, rows)) != {tuple} or len(set(map(len, rows))) != 1 or not rows[0]:
-            raise TypeError("they must be sequences of one length, and not empty")
-        if len(rows) * len(rows[0]) > MAX_VALUES:
-            raise OverflowError(f"the limit is {MAX_VALUES:,} values")
-        columns = [stored(doubles(column)) for column in zip(*rows)]  # This takes no text.
-    except (TypeError, OverflowError, StructError) as error:
-        raise ValueError(f"the points are not rows of numbers: {error}") from None
-    if not all(map(in_range, columns)):
-        raise ValueError(f"every coordinate must be finite and within {MAX_MAGNITUDE:g} of 0")
-    return columns
-
-
-def point_at(columns: Columns, row: int) -> Point:
-    return tuple([column[row] for column in columns])
-
-
-def doubles(values: Sequence[float]) -> bytes:
-    return pack(f"{len(values)}d", *values)
-
-
-def stored(data: bytes | bytearray) -> Sequence[float]:
-    """Doubles as a sequence. In a fifth of a list's room, far more of them stay in the cache."""
-    return memoryview(data).cast("d")
-
-
-def in_range(values: Sequence[float]) -> bool:
-    return hypot(*values) < MAX_MAGNITUDE or all(abs(x) <= MAX_MAGNITUDE for x in values)
-
-
-def whole(name: str, value: Any, most: float = inf) -> int:
-    """The value as an int, provided that it is a whole number from 1 to most."""
-    if hasattr(value, "__index__") and 1 <= value <= most:
-        return int(value)
-    limit = "up" if most == inf else f"to {most}, the number of rows"
-    raise ValueError(f"{name} must be a whole number from 1 {limit}; it is {value!r}")
 
 
 # == Starts, restarts ===================================================================
@@ -375,6 +336,60 @@ class Curves:
         return 1 + depths.index(max(depths))
 
 
+# == Columns ============================================================================
+
+
+def columns_of(points: Iterable[Iterable[float]]) -> Columns:
+    """The columns of a caller's points, checked and turned into floats."""
+    try:
+        rows = [p if isinstance(p, (str, bytes, dict, set)) else tuple(p) for p in points]
+        if set(map(type, rows)) != {tuple} or len(set(map(len, rows))) != 1 or not rows[0]:
+            raise TypeError("they must be sequences of one length, and not empty")
+        if len(rows) * len(rows[0]) > MAX_VALUES:
+            raise OverflowError(f"the limit is {MAX_VALUES:,} values")
+        columns = [stored(doubles(column)) for column in zip(*rows)]  # This takes no text.
+    except (TypeError, OverflowError, StructError) as error:
+        raise ValueError(f"the points are not rows of numbers: {error}") from None
+    if not all(map(in_range, columns)):
+        raise ValueError(f"every coordinate must be finite and within {MAX_MAGNITUDE:g} of 0")
+    return columns
+
+
+def point_at(columns: Columns, row: int) -> Point:
+    return tuple([column[row] for column in columns])
+
+
+def picked(columns: Columns, rows: Sequence[int]) -> list[list[float]]:
+    return [[column[row] for row in rows] for column in columns]
+
+
+def scaled(columns: Columns) -> list[list[float]]:
+    """Each column mapped to [0, 1]; a constant one to 0."""
+    ranges = [(min(column), max(column) - min(column) or 1) for column in columns]
+    return [[(x - low) / size for x in column] for column, (low, size) in zip(columns, ranges)]
+
+
+def doubles(values: Sequence[float]) -> bytes:
+    return pack(f"{len(values)}d", *values)
+
+
+def stored(data: bytes | bytearray) -> Sequence[float]:
+    """Doubles as a sequence. In a fifth of a list's room, far more of them stay in the cache."""
+    return memoryview(data).cast("d")
+
+
+def in_range(values: Sequence[float]) -> bool:
+    return hypot(*values) < MAX_MAGNITUDE or all(abs(x) <= MAX_MAGNITUDE for x in values)
+
+
+def whole(name: str, value: Any, most: float = inf) -> int:
+    """The value as an int, provided that it is a whole number from 1 to most."""
+    if hasattr(value, "__index__") and 1 <= value <= most:
+        return int(value)
+    limit = "up" if most == inf else f"to {most}, the number of rows"
+    raise ValueError(f"{name} must be a whole number from 1 {limit}; it is {value!r}")
+
+
 # == Blocks =============================================================================
 
 TINY = 1e-140  # A distance below this may be lost when it is squared.
@@ -382,7 +397,7 @@ FEW_DIMENSIONS = 4  # Up to here, cuts along the axes make compact blocks.
 LEAF = 700  # Points to a block: fewer prune better, more spread the cost of each call.
 WIDE_LEAF = 2048  # The same, in many dimensions, where cuts prune nothing.
 BRANCHES = 6  # Blocks to a parent.
-SAMPLE = 256  # Points that are looked at to judge the shape of many.
+SAMPLE = 64  # Points that are looked at, for each tile, to decide where to cut.
 STRAY = 40  # Beyond so many times a leaf's usual spread, a point is an outlier.
 CLUMP = 100  # Clumps that are smaller on average are not worth a block each.
 CLUMP_DIMENSIONS = 12  # Well-separated clumps show in so many columns.
@@ -416,10 +431,6 @@ class Block:
                 self.halves = list(map(max, self.halves, map(add, offsets, child.halves)))
             radius = hypot(*self.halves)
         self.radius: float = radius * (1 + slop(len(columns))) + TINY
-
-
-def picked(columns: Columns, rows: Sequence[int]) -> list[list[float]]:
-    return [[column[row] for row in rows] for column in columns]
 
 
 def leaves_of(columns: Columns) -> list[Block]:
@@ -459,11 +470,11 @@ def tiles(columns: Columns, rows: list[int], size: int) -> list[list[int]]:
     wanted = round(len(rows) / size)
     if wanted < 2:
         return [rows]
-    sample = picked(columns, rows[:: len(rows) // (SAMPLE + 2 * wanted) + 1])
+    sample = picked(columns, rows[:: len(rows) // SAMPLE + 1])
     widths = [max(xs) - min(xs) + TINY for xs in sample]
-    widest = widths.index(max(widths))
-    slices = ceil(wanted ** (1 / round(sum(widths) / max(widths))))
-    xs, column = sorted(sample[widest]), columns[widest]
+    column = columns[widths.index(max(widths))]
+    slices = ceil(wanted ** (1 / round(sum(widths) / max(widths))))  # So that tiles are squarish.
+    xs = sorted([column[row] for row in rows[:: size // SAMPLE + 1]])
     cuts = [xs[len(xs) * i // slices] for i in range(1, slices)]
     parts: list[list[int]] = [[] for _ in range(slices)]
     for row in rows:
@@ -474,14 +485,14 @@ def tiles(columns: Columns, rows: list[int], size: int) -> list[list[int]]:
     return [tile for part in parts if part for tile in tiles(columns, part, size)]
 
 
-def clumps(points: list[Point], rows: list[int]) -> list[list[int]]:
+def clumps(points: list[Point], rows: list[int], depth: int = 8) -> list[list[int]]:
     """The rows by well-separated clump, or in one group where a sample shows none.
 
     Pivots are picked farthest first, until they cover the sample three times as tightly
-    as the first one did.
+    as the first one did. Clumps may hold smaller ones, down to the given depth.
     """
     most = min(MOST_CLUMPS, len(rows) // CLUMP)
-    if most < 2:
+    if most < 2 or not depth:
         return [rows]
     sample = [points[row] for row in rows[:: len(rows) // (8 * most) + 1]]
     pivots = sample[:1]
@@ -496,7 +507,7 @@ def clumps(points: list[Point], rows: list[int]) -> list[list[int]]:
     for row in rows:
         gaps = list(map(dist, pivots, repeat(points[row])))
         groups[gaps.index(min(gaps))].append(row)
-    return [clump for group in groups for clump in clumps(points, group)]
+    return [clump for group in groups for clump in clumps(points, group, depth - 1)]
 
 
 # == Lanes ==============================================================================
@@ -565,15 +576,15 @@ class Lanes:
         scale, origin = 2 * gain * block.radius / GRID, centers[favorite]
         raised = GRID + 0.5
         margin = ones * ceil(LANE_ERROR * sqrt(len(origin)) + fuzz * gain)
-        best, doubts = self.start, 0  # The least score so far, plus the flag; the favorite's is 0.
+        best, doubts = self.start, 0  # The flag plus the least score so far: the favorite's 0.
         for j, handicap in rivals.items():
             lead = best + ones * ceil(SPAN - handicap * gain)
             for column, a, b in zip(self.columns, centers[j], origin):
                 lead += column * floor((a - b) * scale + raised)
-            if not (wins := lead & tops):
+            if not (wins := lead & tops):  # The flag stays set where j scores no more than best.
                 doubts |= lead + margin
                 continue
-            mask = wins - (wins >> 31)
+            mask = wins - (wins >> 31)  # All the other bits of those lanes.
             best -= lead & mask
             ids ^= (ids ^ ones * j) & mask
             close = (lead & lows ^ mask) + margin  # The flag minus |lead|, plus the margin.
@@ -639,8 +650,8 @@ class Tally:
 #
 # Drift. Centers come from running integer totals, not from means(). In each coordinate
 # the two differ by at most half a step of the Tally, plus the rounding in means(), which
-# is under n * 2**-53 times the largest coordinate. Tally.drift doubles that, and sqrt(d)
-# turns it into a distance.
+# is about n * 2**-54 times the largest coordinate at worst. Tally.drift doubles both, allows
+# for the last few roundings, and multiplies by sqrt(d) to get a distance.
 #
 # Blur. If far bounds the distances in play, squared() and math.dist each err by less than
 # (d + 4) * 2**-53 * far, and slop is 16 times that factor. TINY covers underflow. So a
@@ -659,7 +670,7 @@ class Tally:
 # Lanes. Scores are scaled to SPAN and computed from x - m and c - f rounded to integer
 # vectors, of lengths at most GRID and 0.8 * GRID. Rounding moves each by sqrt(d) / 2 at
 # most, so a score errs by under GRID * sqrt(d), and the lead of one score over another by
-# under LANE_ERROR * sqrt(d). A point with any lead within that plus fuzz is in doubt.
+# under LANE_ERROR * sqrt(d). A point whose winner leads by less, plus fuzz, is in doubt.
 #
 # Doubts. Such a point is measured with math.dist. If two centers are still within blur,
 # the centers are replaced by the true means, and squared() decides.
@@ -806,21 +817,6 @@ class Clusters:
 
 CHUNK = 1 << 16  # Bytes that are split at a time, so that the pieces stay in the cache.
 INK = bytes(range(256)).translate(None, b" \t\n\r\v\f")  # Every byte but whitespace.
-BATCH = 2000  # The same, in rows of a table.
-HEAD = 500  # Lines from which a table's separator, header and kinds of column are judged.
-
-# A cell that is meant as a number, even if it is none that we take: 1.5, 1 234,5, $3, 40%.
-AMOUNT = (
-    r"\s*[-+\u2212]?[$\xa3\u20ac]?-?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
-    r"\s*[%$\xa3\u20ac]?\s*"
-)
-JAVA = r"[-+]?([\d.]+([eE][-+]?\d+)?|0[xX][\da-fA-F.]+[pP][-+]?\d+)[fFdD]?"
-MISSING = r"NA|na|(?i:[-+]?(nan|inf|infinity)|n/a|null|none)|[-?.]|#[A-Z/0]{3,}[!?]?"
-# A cell that still holds a separator, which suggests that the line was split at the wrong one.
-TORN = r"[-+\d.,]+(\s+[-+\d.,]+)+|\S*[,;]\S*"
-COUNTER = r"(?i)id|index|row(s|names)?|n[or]\.?|#|unnamed: 0"  # A name for row numbers.
-TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt):?"
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 
 
 class Table:
@@ -846,7 +842,7 @@ def read(data: bytes, columns: str = "", label: str = "", header: bool = False) 
         return table
     if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data:
         raise ValueError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
-    return Sheet(data, columns, label, header).table()
+    return Selection(Sheet(data, columns, header), columns, label).table()
 
 
 def floats(cells: Sequence[bytes], java: bool = True) -> list[float] | None:
@@ -890,12 +886,9 @@ def check_size(data: bytes, d: int, other_lines: int = 0) -> None:
             raise ValueError(f"the file has over {MAX_VALUES:,} values; cluster a sample of it")
 
 
-def are_row_numbers(cells: Iterable[bytes]) -> bool:
-    cells = iter(cells)
-    first = next(cells)
-    return first in (b"0", b"1") and all(
-        cell == b"%d" % number for number, cell in enumerate(cells, int(first) + 1)
-    )
+def are_row_numbers(cells: list[bytes]) -> bool:
+    """Whether the cells are exactly 0, 1, 2... or 1, 2, 3..."""
+    return all(cell == b"%d" % i for i, cell in enumerate(cells, cells[:1] == [b"1"]))
 
 
 def labeled_rows(data: bytes) -> Table | None:
@@ -959,6 +952,25 @@ def other_reading(data: bytes, table: Table) -> str:
     return ""
 
 
+# == Other tables =======================================================================
+
+BATCH = 2000  # Rows that are converted at a time.
+HEAD = 500  # Lines from which a table's separator, header and kinds of column are judged.
+
+# A cell that is meant as a number, even if it is none that we take: 1.5, 1 234,5, $3, 40%.
+AMOUNT = (
+    r"\s*[-+\u2212]?[$\xa3\u20ac]?-?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
+    r"\s*[%$\xa3\u20ac]?\s*"
+)
+JAVA = r"[-+]?([\d.]+([eE][-+]?\d+)?|0[xX][\da-fA-F.]+[pP][-+]?\d+)[fFdD]?"
+MISSING = r"NA|na|(?i:[-+]?(nan|inf|infinity)|n/a|null|none)|[-?.]|#[A-Z/0]{3,}[!?]?"
+# A cell that still holds a separator, which suggests that the line was split at the wrong one.
+TORN = r"[-+\d.,]+(\s+[-+\d.,]+)+|\S*[,;]\S*"
+COUNTER = r"(?i)id|index|row(s|names)?|n[or]\.?|#|unnamed: 0"  # A name for row numbers.
+TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt):?"
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
+
+
 def matches(pattern: str, text: str) -> bool:
     import re
 
@@ -975,9 +987,9 @@ def filled(row: list[str]) -> int:
 
 
 class Sheet:
-    """Any other table. Its first lines decide the layout, and every row must then fit it."""
+    """How a file splits into rows and cells. Its first lines decide, and every row must fit."""
 
-    def __init__(self, data: bytes, columns: str, label: str, header: bool):
+    def __init__(self, data: bytes, columns: str, header: bool):
         self.data, self.quote = data, '"'
         self.start = 0  # How many lines come before the rows.
         self.names: list[str] = []
@@ -993,17 +1005,36 @@ class Sheet:
             self._find_kinds(rows)
             self._find_header(head, rows, header)
             self.form = "a table" + (self.width > 1) * f" separated by {SEPARATORS[self.separator]}"
-        body = [row for number, row in rows.items() if number > self.start and self._fits(row)]
-        self._choose_columns(body, columns, label)
-        self._find_decimal_mark(body)
+        padding = [""] * self.width
+        self.sample = [
+            row + padding for i, row in rows.items() if i > self.start and self.fits(row)
+        ]
 
-    def _lines(self) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         text = TextIOWrapper(BytesIO(self.data), "utf-8", "backslashreplace")
         return islice(text, self.start, None)
 
+    def name(self, t: int) -> str:
+        return printable("".join(self.names[t : t + 1])) or f"column {t + 1}"
+
+    def positions(self, part: str) -> Sequence[int]:
+        """The columns that a name, a number or a range of numbers stands for."""
+        if part.isdecimal() and 1 <= int(part) <= self.width:
+            return [int(part) - 1]
+        if part and self.names.count(part) == 1:
+            return [self.names.index(part)]
+        if matches(r"\d+-\d+", part):
+            low, high = sorted(self.positions(end)[0] for end in part.split("-"))
+            return range(low, high + 1)
+        known = printable(", ".join(filter(None, self.names)))
+        raise ValueError(
+            f"no single column is {part!r}; give a number from 1 to {self.width}"
+            + (f" or one of: {known:.200}" if known else "")
+        )
+
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number. One that ends inside quotes takes in those that follow."""
-        numbered = enumerate(self._lines(), self.start + 1)
+        numbered = enumerate(self.lines(), self.start + 1)
         for number, line in numbered:
             while line.count('"') % 2 and matches(r'(?s)([^#%].*[,;\t])?"([^"]|"")*', line):
                 line += next(numbered, (0, '"'))[1] if len(line) < CHUNK else '"'
@@ -1030,7 +1061,7 @@ class Sheet:
         for number, line in lines:
             if line.lower().startswith("@data") and self.names:
                 self.start = number
-                self.quote = "'" if any("'" in s for s in self._lines() if s[0] != "%") else '"'
+                self.quote = "'" if any("'" in s for s in self.lines() if s[0] != "%") else '"'
                 return "ARFF"
             found = re.match(r"""(?i)@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\S+)""", line)
             if not found:
@@ -1039,7 +1070,7 @@ class Sheet:
             self.numeric.append(found[2].lower().startswith(("numeric", "real", "integer")))
         raise ValueError("this ARFF file has no @data line")
 
-    def _reader(self, lines: Iterable[str], strict: bool = True) -> Any:
+    def reader(self, lines: Iterable[str], strict: bool = True) -> Any:
         import csv
 
         if self.separator == " ":
@@ -1053,53 +1084,57 @@ class Sheet:
             strict=strict,
         )
 
-    def _split(self, line: str) -> list[str]:
+    def split(self, line: str) -> list[str]:
         import csv
 
         try:
-            return [cell.strip() for cell in next(self._reader([line], strict=False), [])]
-        except csv.Error:  # A giant cell. If this line is a row, table() will say so.
+            return [cell.strip() for cell in next(self.reader([line], strict=False), [])]
+        except csv.Error:  # A giant cell. If this line is a row, Selection will say so.
             return []
 
-    def _is_amount(self, cell: str) -> bool:
+    def is_amount(self, cell: str) -> bool:
         return matches(f"{AMOUNT}|{JAVA}" if self.separator == " " else AMOUNT, cell)
 
-    def _is_value(self, cell: str) -> bool:
+    def is_value(self, cell: str) -> bool:
         """Whether the cell is a number, good or bad, and so is not a column's name."""
-        return self._is_amount(cell) or matches(rf"[-+]?[.,]?\d.*|{MISSING}|", cell)
+        return self.is_amount(cell) or matches(rf"[-+]?[.,]?\d.*|{MISSING}|", cell)
 
     def _find_separator(self, head: dict[int, str], columns: str) -> dict[int, list[str]]:
-        """Take the first separator that leaves numbers whole. Return the head's rows by line."""
+        """Take the first separator that does about as well as any. Return the head's rows by line.
+
+        A line counts for a separator that finds a number in it, and counts more if no cell is
+        torn and there are as many cells as --columns asks for.
+        """
         plain = {number: line for number, line in head.items() if not is_comment(line)}
         needed = [int(part) for part in columns.replace("-", ",").split(",") if part.isdecimal()]
         for lines in (plain, head):  # If only the comments hold numbers, they are the rows.
             scores = {}
             for self.separator in SEPARATORS:
                 scores[self.separator] = sum(
-                    (1 if any(matches(TORN, c) and not self._is_amount(c) for c in row) else 3)
+                    (1 if any(matches(TORN, c) and not self.is_amount(c) for c in row) else 3)
                     * (1 if len(row) < max(needed, default=0) else 3)
-                    for row in map(self._split, list(lines.values())[-10:])
-                    if any(map(self._is_amount, row)) and (row[1:] or self.separator == " ")
+                    for row in map(self.split, list(lines.values())[-10:])
+                    if any(map(self.is_amount, row)) and (row[1:] or self.separator == " ")
                 )
             if best := max(scores.values()):
                 self.separator = next(s for s in SEPARATORS if 2 * scores[s] > best)
-                return {number: self._split(line) for number, line in lines.items()}
+                return {number: self.split(line) for number, line in lines.items()}
         number, line = list((plain or head).items())[-10:][0]
         raise ValueError(f"line {number}: no finite number in {quoted(line)}; rows need numbers")
 
     def _find_kinds(self, rows: dict[int, list[str]]) -> None:
         """A row's width, its least width without empty cells, and which columns are numeric."""
-        body = [row for row in rows.values() if any(map(self._is_amount, row))]
+        body = [row for row in rows.values() if any(map(self.is_amount, row))]
         widths = list(map(len, body))
         self.width = max(dict.fromkeys(widths), key=widths.count)
         body = [row for row in body if len(row) == self.width]
         self.least = max(map(filled, body))
         self.numeric = [
-            any(map(self._is_amount, cells)) or all(matches(MISSING, cell) for cell in cells)
+            any(map(self.is_amount, cells)) or all(matches(MISSING, cell) for cell in cells)
             for cells in map(set, zip(*body))
         ]
 
-    def _fits(self, row: list[str]) -> bool:
+    def fits(self, row: list[str]) -> bool:
         return len(row) >= self.least and filled(row) <= self.width
 
     def _find_header(self, head: dict[int, str], rows: dict[int, list[str]], header: bool) -> None:
@@ -1107,8 +1142,7 @@ class Sheet:
         first = next(
             number
             for number, row in rows.items()
-            if self._fits(row)
-            and any(map(self._is_value, filter(None, compress(row, self.numeric))))
+            if self.fits(row) and any(map(self.is_value, filter(None, compress(row, self.numeric))))
         )
         above = {number: row for number, row in rows.items() if number < first}
         if self.width == 1:
@@ -1123,169 +1157,156 @@ class Sheet:
         if self.separator == " ":  # Any sentence may be as wide as a row, so try the last first.
             lines = [*reversed(above.items()), *short[-1:]]
         else:  # The first name may start with # or %.
-            remarks = [(number, self._split(head[number])) for number in head if number < first]
+            remarks = [(number, self.split(head[number])) for number in head if number < first]
             lines = [*above.items(), *short[-1:], *remarks[-1:]]
         for number, row in lines:
             names = compress([row[0] or "index", *row[1:]] if row else [], self.numeric)
-            if self._fits(row) and not any(map(self._is_value, names)):
+            if self.fits(row) and not any(map(self.is_value, names)):
                 self.start, self.names = number, row
                 return
         numbered = rows[first] == ["", *map(str, range(self.width - 1))]  # As pandas names them.
         if header or numbered:
             self.start, self.names = short[-1] if short else (first, rows[first])
 
-    def _position(self, name: str) -> int:
-        if name.isdecimal() and 1 <= int(name) <= self.width:
-            return int(name) - 1
-        if name and self.names.count(name) == 1:
-            return self.names.index(name)
-        known = printable(", ".join(filter(None, self.names)))
-        raise ValueError(
-            f"no single column is {name!r}; give a number from 1 to {self.width}"
-            + (f" or one of: {known:.200}" if known else "")
-        )
 
-    def _positions(self, part: str) -> Iterable[int]:
-        if matches(r"\d+-\d+", part) and part not in self.names:
-            low, high = sorted(map(self._position, part.split("-")))
-            return range(low, high + 1)
-        return [self._position(part)]
+class Selection:
+    """Which of a sheet's columns are read, and how their numbers are spelled."""
 
-    def _choose_columns(self, body: list[list[str]], columns: str, label: str) -> None:
-        """Set the columns that are wanted, may count the rows, must be text, and are the label."""
-        text = [t for t in range(self.width) if not self.numeric[t]]
+    def __init__(self, sheet: Sheet, columns: str, label: str):
+        self.sheet = sheet
+        text = [t for t in range(sheet.width) if not sheet.numeric[t]]
         if columns:
-            wanted = [t for part in columns.split(",") for t in self._positions(part.strip())]
-        else:
-            index = self.names[:1] == [""]
-            wanted = [t for t in range(index, self.width) if self.numeric[t]]
-        labels = [t for t in text if t not in wanted and any(any(row[t : t + 1]) for row in body)]
-        self.label = self._position(label) if label else max(labels, default=-1)
+            wanted = [t for part in columns.split(",") for t in sheet.positions(part.strip())]
+        else:  # Under an empty first name, R and pandas write the rows' own names or numbers.
+            wanted = [t for t in range(sheet.names[:1] == [""], sheet.width) if sheet.numeric[t]]
+        labels = [t for t in text if t not in wanted and any(row[t] for row in sheet.sample)]
+        self.label = sheet.positions(label)[0] if label else max(labels, default=-1)
         self.wanted = [t for t in dict.fromkeys(wanted) if t != self.label]
-        unchecked = columns or self.form == "ARFF"
-        self.text = [t for t in text if not (unchecked or label and t == self.label)]
         if not self.wanted:
             raise ValueError("no numbers are left to cluster; choose columns with --columns")
-        leading = body and are_row_numbers(row[0].encode() for row in body)
-        self.counters = [
-            t
-            for t in ([] if columns or self.promised >= 0 else self.wanted)
-            if t == 0 and leading or matches(COUNTER, self._name(t))
-        ]
+        # The head suggests which columns are text and which count the rows; the rest must agree.
+        self.text: list[int] = []
+        self.counters: list[int] = []
+        if not columns and sheet.form != "ARFF":
+            self.text = [t for t in text if not label or t != self.label]
+        if not columns and sheet.promised < 0:
+            leading = are_row_numbers([row[0].encode() for row in sheet.sample])
+            self.counters = [
+                t for t in self.wanted if t == 0 and leading or matches(COUNTER, sheet.name(t))
+            ]
+        self.mark = decimal_mark(
+            [row[t] for row in sheet.sample for t in self.wanted], sheet.separator
+        )
+        self.spelling = str.maketrans((",." if self.mark == "," else ".,") + "\u2212\xa0", ".,- ")
 
-    def _find_decimal_mark(self, body: list[list[str]]) -> None:
-        """A comma, if more numbers show it than a point. 1,234 shows it only beside semicolons."""
-        cells = [cell for row in body for t in self.wanted for cell in row[t : t + 1]]
-        commas = [cell for cell in cells if "," in cell]
-        if self.separator != ";":
-            commas = [cell for cell in commas if not matches(r"[-+]?[1-9]\d?\d?(,\d{3})+", cell)]
-        points = [c for c in cells if "." in c and not (commas and matches(r".*\.\d{3}", c))]
-        comma = len(commas) > len(points) or self.separator == ";" and not points
-        self.mark = "," if comma else "."
-        self.spelling = str.maketrans(f"{self.mark}{',.'[comma]}\u2212\xa0", ".,- ")
+    def table(self) -> Table:
+        sheet = self.sheet
+        check_size(sheet.data, len(self.wanted) - len(self.counters), sheet.start)
+        columns, labels = self._read()
+        n = len(columns[self.wanted[0]])
+        if not n:
+            raise ValueError("the file has no rows of data")
+        if sheet.promised not in (-1, n):
+            raise ValueError(f"line {sheet.start}: it says {sheet.promised} points, but {n} follow")
+        for t in self.counters:
+            numbers = count(columns[t][0] == 1)
+            if n > 1 and len(columns) > 1 and all(map(eq, columns[t], numbers)):
+                del columns[t]
+        last = labels[-1].rpartition(b"\n")[2].decode() if labels else ""
+        sums = (abs(fsum(xs) - 2 * xs[-1]) < abs(xs[-1]) / 100 for xs in columns.values())
+        if matches(TOTAL, last) and any(sums):
+            self._refuse(n - 1, f"the row {last!r} adds up the others and is no point; remove it")
+        table = Table(sheet.form, list(columns.values()), list(map(sheet.name, columns)), labels)
+        table.label_name = sheet.name(self.label)
+        table.left_out = [
+            sheet.name(t) for t in range(sheet.least) if t not in columns and t != self.label
+        ]
+        return table
+
+    def _read(self) -> tuple[dict[int, Sequence[float]], list[bytes]]:
+        import re
+
+        buffers = {t: bytearray() for t in self.wanted}
+        labels = []
+        for done, cells in self._batches():
+            for t, buffer in buffers.items():
+                if not (values := self._floats(cells[t])):
+                    self._refuse_cell(done, t, cells[t], lambda cell: not self._floats([cell]))
+                buffer += doubles(values)
+            for t in self.text:
+                if re.search(f"\0{AMOUNT}\0", "\0".join(["", *set(cells[t]), ""])):
+                    self._refuse_cell(done, t, cells[t], lambda cell: matches(AMOUNT, cell))
+            if self.label >= 0:
+                lines = "\0".join(map(str.strip, cells[self.label])).replace("\n", " ")
+                labels.append(lines.replace("\0", "\n").encode())
+        return {t: stored(buffer) for t, buffer in buffers.items()}, labels
 
     def _floats(self, cells: Sequence[str]) -> list[float] | None:
         plain = "\0".join(cells).translate(self.spelling).encode()
-        return floats(plain.split(b"\0"), java=self.separator == " ")
-
-    def _is_row(self, comment: str) -> bool:
-        row = self._split(comment)
-        cells = [cell for t in self.wanted for cell in row[t : t + 1]]
-        return self._fits(row) and any(cells) and all(map(self._is_value, cells))
-
-    def _body(self) -> Any:
-        return self._reader(
-            line if line.lstrip()[:1] not in "#%" or self._is_row(line) else "\n"
-            for line in self._lines()
-        )
-
-    def _name(self, t: int) -> str:
-        return printable("".join(self.names[t : t + 1])) or f"column {t + 1}"
-
-    def _refuse(self, row: int, cause: str) -> NoReturn:
-        reader = self._body()
-        next(islice(filter(any, reader), row, None))
-        if row == 0 and self.start == 0:
-            cause += "; if the line names the columns, give --header"
-        raise ValueError(f"line {self.start + reader.line_num}: {cause}")
-
-    def _refuse_cell(self, row: int, t: int, cell: str) -> NoReturn:
-        if self._floats([cell]):
-            cause = "a number, but the cells above it are not"
-        elif matches(r"[-+]?[\d.]+[eE]\+?\d+|[-+]?\d{150,}", cell):
-            cause = f"over the limit of {MAX_MAGNITUDE:g}"
-        elif self._is_amount(cell):
-            cause = f"not a plain number with {self.mark!r} as its decimal mark"
-        else:
-            cause = "not a finite number"
-        fix = f"correct it, leave the column out with --columns, or give --label {t + 1}"
-        self._refuse(row, f"{quoted(cell)} in {self._name(t)} is {cause}; {fix}")
+        return floats(plain.split(b"\0"), java=self.sheet.separator == " ")
 
     def _batches(self) -> Iterator[tuple[int, list[tuple[str, ...]]]]:
-        """The first row number and the columns of each batch of rows."""
+        """For each batch of rows, how many came before it, and its columns."""
         import csv
 
-        reader = self._body()
+        sheet, reader = self.sheet, self._reader()
         rows, done = filter(any, reader), 0
         try:
             while batch := list(islice(rows, BATCH)):
                 progress.show(f"reading, {done:,} rows done")
-                if set(map(len, batch)) != {self.width}:
+                if set(map(len, batch)) != {sheet.width}:
                     for i, row in enumerate(batch, done):
-                        if not self._fits(row):
-                            cause = f"found {len(row)} fields, but every row needs {self.least}"
-                            self._refuse(i, cause)
-                        row += [""] * (self.width - len(row))
+                        if not sheet.fits(row):
+                            self._refuse(i, f"{len(row)} fields, but every row needs {sheet.least}")
+                        row += [""] * (sheet.width - len(row))
                 yield done, list(zip(*batch))
                 done += len(batch)
         except csv.Error as error:
-            line = self.start + reader.line_num
+            line = sheet.start + reader.line_num
             raise ValueError(f"line {line}: {error}; check the quotes up to here") from None
 
-    def table(self) -> Table:
-        import re
+    def _reader(self) -> Any:
+        """A csv reader to which comments are empty lines, unless they read as data."""
+        return self.sheet.reader(
+            line if line.lstrip()[:1] not in "#%" or self._is_data(line) else "\n"
+            for line in self.sheet.lines()
+        )
 
-        check_size(self.data, len(self.wanted) - len(self.counters), self.start)
-        buffers = {t: bytearray() for t in self.wanted}
-        labels: list[bytes] = []
-        for done, cells in self._batches():
-            for t, buffer in buffers.items():
-                if not (values := self._floats(cells[t])):
-                    i = next(i for i, cell in enumerate(cells[t]) if not self._floats([cell]))
-                    self._refuse_cell(done + i, t, cells[t][i])
-                buffer += doubles(values)
-            for t in self.text:
-                if re.search(f"\0{AMOUNT}\0", "\0".join(["", *set(cells[t]), ""])):
-                    i = min(i for i, cell in enumerate(cells[t]) if matches(AMOUNT, cell))
-                    self._refuse_cell(done + i, t, cells[t][i])
-            if self.label >= 0:
-                lines = "\0".join(map(str.strip, cells[self.label])).replace("\n", " ")
-                labels.append(lines.replace("\0", "\n").encode())
-        columns = {t: stored(buffer) for t, buffer in buffers.items()}
-        n = len(columns[self.wanted[0]])
-        if not n:
-            raise ValueError("the file has no rows of data")
-        if self.promised not in (-1, n):
-            raise ValueError(f"line {self.start}: it says {self.promised} points, but {n} follow")
-        for t in self.counters:
-            first = columns[t][0]
-            if (
-                min(n, len(columns)) > 1
-                and first in (0, 1)
-                and all(map(eq, columns[t], count(first)))
-            ):
-                del columns[t]
-        last = labels[-1].rpartition(b"\n")[2].decode() if labels else ""
-        if matches(TOTAL, last) and any(
-            abs(fsum(c) - 2 * c[-1]) < abs(c[-1]) / 100 for c in columns.values()
-        ):
-            self._refuse(n - 1, f"the row {last!r} adds up the others and is no point; remove it")
-        table = Table(self.form, list(columns.values()), list(map(self._name, columns)), labels)
-        table.label_name = self._name(self.label)
-        table.left_out = [
-            self._name(t) for t in range(self.least) if t not in (*columns, self.label)
-        ]
-        return table
+    def _is_data(self, comment: str) -> bool:
+        row = self.sheet.split(comment)
+        cells = [cell for t in self.wanted for cell in row[t : t + 1]]
+        return self.sheet.fits(row) and any(cells) and all(map(self.sheet.is_value, cells))
+
+    def _refuse(self, row: int, cause: str) -> NoReturn:
+        reader = self._reader()  # Lines are counted only now, when one has to be named.
+        next(islice(filter(any, reader), row, None))
+        if row == 0 and self.sheet.start == 0:
+            cause += "; if the line names the columns, give --header"
+        raise ValueError(f"line {self.sheet.start + reader.line_num}: {cause}")
+
+    def _refuse_cell(
+        self, done: int, t: int, cells: Sequence[str], is_bad: Callable[[str], bool]
+    ) -> NoReturn:
+        row, cell = next((row, cell) for row, cell in enumerate(cells, done) if is_bad(cell))
+        if t in self.text:
+            cause = "a number, but the cells above it are not"
+        elif matches(r"[-+]?([\d.]+[eE]\+?\d+|\d{150,})", cell):
+            cause = f"over the limit of {MAX_MAGNITUDE:g}"
+        elif self.sheet.is_amount(cell):
+            cause = f"not a plain number with {self.mark!r} as its decimal mark"
+        else:
+            cause = "not a finite number"
+        fix = f"correct it, leave the column out with --columns, or give --label {t + 1}"
+        self._refuse(row, f"{quoted(cell)} in {self.sheet.name(t)} is {cause}; {fix}")
+
+
+def decimal_mark(cells: list[str], separator: str) -> str:
+    """A comma, if more numbers show one than a point. 1,234 shows one only beside semicolons."""
+    commas = [cell for cell in cells if "," in cell]
+    if separator != ";":
+        commas = [cell for cell in commas if not matches(r"[-+]?[1-9]\d?\d?(,\d{3})+", cell)]
+    points = [c for c in cells if "." in c and not (commas and matches(r".*\.\d{3}", c))]
+    return "," if len(commas) > len(points) or separator == ";" and not points else "."
 
 
 def quoted(text: str) -> str:
@@ -1309,12 +1330,6 @@ def shortened(text: str | bytes, length: int) -> str:
     """The printable text, cut in the middle if it is too long: names often differ at the end."""
     text = printable(text)
     return text if len(text) <= length else f"{text[: length - 9]}...{text[-6:]}"
-
-
-def scaled(columns: Columns) -> list[list[float]]:
-    """Each column mapped to [0, 1]; a constant one to 0."""
-    ranges = [(min(column), max(column) - min(column) or 1) for column in columns]
-    return [[(x - low) / size for x in column] for column, (low, size) in zip(columns, ranges)]
 
 
 class Outcome:
@@ -1379,8 +1394,8 @@ def summary(outcome: Outcome, source: str) -> str:
         lines += aligned([["k", *ks], *([name, *xs] for name, xs in shown.items() if xs)])
     if centers:
         ids = range(len(centers))
-        means = ([shortened(name, 24), *xs] for name, xs in zip(table.names, zip(*centers)))
-        lines += aligned([["cluster", *ids], ["size", *(sizes[j] for j in ids)], *means])
+        places = ([shortened(name, 24), *xs] for name, xs in zip(table.names, zip(*centers)))
+        lines += aligned([["cluster", *ids], ["size", *(sizes[j] for j in ids)], *places])
     return "\n".join([*lines, *class_table(table.labels(), result.ids), ""])
 
 
@@ -1395,22 +1410,14 @@ def class_table(labels: list[bytes], ids: list[int]) -> list[str]:
         return ["", "Every label is different, so there is no table of classes."]
     pairs, sizes = Counter(zip(labels, ids)), Counter(ids)
     clusters = sorted(sizes)
+    largest = sorted(dict(classes.most_common(MOST_CLASSES)))
     columns: list[list[Any]] = [["cluster", *(j if j >= 0 else "noise" for j in clusters)]]
-    for label in sorted(dict(classes.most_common(MOST_CLASSES))):
-        columns.append([shortened(label, 24), *(pairs[label, j] for j in clusters)])
+    columns += ([shortened(label, 24), *(pairs[label, j] for j in clusters)] for label in largest)
     if len(classes) > MOST_CLASSES:
-        rest = [
-            sizes[j] - sum(counts) for j, (_, *counts) in zip(clusters, list(zip(*columns))[1:])
-        ]
+        rest = [sizes[j] - sum(pairs[label, j] for label in largest) for j in clusters]
         columns.append([f"({len(classes) - MOST_CLASSES} more)", *rest])
     index = adjusted_rand(pairs.values(), classes.values(), sizes.values())
-    return [
-        "",
-        "Rows of each class in each cluster",
-        *aligned(columns)[1:],
-        "",
-        f"Adjusted Rand index {index:.4f}",
-    ]
+    return ["", f"Classes against clusters: adjusted Rand index {index:.4f}", *aligned(columns)]
 
 
 def adjusted_rand(cells: Iterable[int], classes: Iterable[int], clusters: Iterable[int]) -> float:

@@ -68,6 +68,7 @@ class AgainstTheReference(unittest.TestCase):
             ("lattice", [(rng.randrange(11) / 10, rng.randrange(11) / 10) for _ in range(3000)], 7),
             ("sorted", [(i / 2000,) for i in range(2000)], 4),
             ("outlier", [*sample("blobs", 2000, 3), (1e12, 0.0, 0.0)], 4),
+            ("every scale", [(4.0**-i,) * 5 for i in range(-240, 240)] * 3, 2),
             ("k is n", sample("uniform", 300, 2), 300),
         ]:
             with self.subTest(name):

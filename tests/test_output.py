@@ -77,12 +77,12 @@ class Summary(CommandTest):
                 "      0     2   1    0",
                 "      1     3  11  101",
                 "",
-                "Rows of each class in each cluster",
+                # (2 - 4 * 4 / 10) / (4 - 4 * 4 / 10), from the pairs of rows.
+                "Classes against clusters: adjusted Rand index 0.1667",
+                "",
                 "cluster  a  b",
                 "      0  2  0",
                 "      1  1  2",
-                "",
-                "Adjusted Rand index 0.1667",  # (2 - 4 * 4 / 10) / (4 - 4 * 4 / 10)
             ],
         )
 
