@@ -184,7 +184,7 @@ class GridSearch:
         nearest_first = sorted(product((0, -1, 1), repeat=d), key=lambda step: -step.count(0))
         strides = grid.strides(1)
         self.offsets = [sum(map(mul, step, strides)) for step in nearest_first]
-        self.tested = bytearray(n)
+        self.tested, self.done = bytearray(n), 0
         self.found = [NOISE] * n
 
     def ids(self) -> list[int]:
@@ -203,10 +203,9 @@ class GridSearch:
         if self.tested[row]:
             return False
         self.tested[row] = True
-        if not row % 1024:
-            progress.show(
-                f"{100 * self.tested.count(1) // len(self.square_of)}% of points searched"
-            )
+        self.done += 1
+        if self.done % 256 == 1:
+            progress.show(f"{100 * self.done // len(self.square_of)}% of points searched")
         square = self.square_of[row]
         if not square.around:
             key, get = square.key, self.squares.get
@@ -515,7 +514,7 @@ def cluster_file(command: kmeans.Command) -> NoReturn:
 
 
 def main() -> None:
-    kmeans.Command(HELP, ("ids", "summary")).run(cluster_file)
+    kmeans.Command("dbscan.py", HELP, "--min-pts=", ("ids", "summary")).run(cluster_file)
 
 
 if __name__ == "__main__":

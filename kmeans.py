@@ -445,6 +445,7 @@ def leaves_of(columns: Columns) -> list[Block]:
 
 def without_strays(columns: Columns, rows: list[int]) -> list[Block]:
     """A leaf of these rows. Far outliers go into others, as they would blur all the rest."""
+    progress.show("grouping the points")
     leaf = Block(picked(columns, rows), rows)
     sample = [sorted(column[:: len(rows) // 9 + 1]) for column in leaf.columns]
     median = [xs[len(xs) // 2] for xs in sample]
@@ -1335,9 +1336,16 @@ def shortened(text: str | bytes, length: int) -> str:
 class Outcome:
     """A clustering of a table, with what people need to know about it."""
 
-    def __init__(self, table: Table, result: Clustering, method: str, scale: bool):
+    def __init__(
+        self,
+        table: Table,
+        result: Clustering,
+        method: str,
+        scale: bool,
+        curves: Curves | None = None,
+    ):
         self.table, self.result, self.method, self.scale = table, result, method, scale
-        self.curves = Curves([])
+        self.curves = curves or Curves([])
 
     def centers(self) -> list[Point]:
         """The centers in the file's units."""
@@ -1467,7 +1475,8 @@ SHAPES = (
 STYLES = len(COLORS) * len(SHAPES)
 MOST_POINTS = 30_000  # With the centers, these stay under 2 MB.
 MOST_CENTERS = 3000
-LEFT, SIDE = 110, 560  # The place and width of the main panel, in pixels.
+LEFT, TOP, SIDE, STRIP = 110, 84, 560, 140  # The main panel's corner, side and 1-D height.
+BOLD = 'font-weight="bold"'
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", more: str = "") -> str:
@@ -1539,7 +1548,7 @@ def curve(
     ]
 
 
-def legend(outcome: Outcome, top: int) -> list[str]:
+def legend(outcome: Outcome) -> list[str]:
     """Each cluster's marker and size, and its class where most of its labels agree."""
     from collections import Counter
 
@@ -1547,72 +1556,75 @@ def legend(outcome: Outcome, top: int) -> list[str]:
     sizes = Counter(ids)
     pairs = Counter(zip(ids, outcome.table.labels())).items()
     classes = {j: shortened(label, 18) for (j, label), m in pairs if m > max(1, sizes[j] / 2)}
-    left, parts = LEFT + SIDE + 30, []
-    for row, j in enumerate([*range(min(k, STYLES)), *[-1] * (-1 in sizes)], 1):
-        name = f"{j if j >= 0 else 'noise'}: {sizes[j]:,}" + (
-            f", mostly {classes[j]}" if j in classes else ""
-        )
-        parts += [
-            marks(j, [(left, top + 16 * row + 6)], 4),
-            text(left + 12, top + 16 * row + 10, name),
-        ]
-    return [text(left - 5, top + 8, "cluster: rows", more='font-weight="bold"'), *parts]
+    x = LEFT + SIDE + 30
+    parts = [text(x - 5, TOP + 8, "cluster: rows", more=BOLD)]
+    for y, j in zip(count(TOP + 22, 16), [*range(min(k, STYLES)), *[-1] * (-1 in sizes)]):
+        name = f"{j if j >= 0 else 'noise'}: {sizes[j]:,}"
+        if j in classes:
+            name += f", mostly {classes[j]}"
+        parts += marks(j, [(x, y)], 4), text(x + 12, y + 4, name)
+    return parts
 
 
-def picture(outcome: Outcome, source: str) -> str:
-    """The clusters in their first two columns, and any curves, as SVG."""
-    table, ids, centers, curves = (
-        outcome.table,
-        outcome.result.ids,
-        outcome.centers(),
-        outcome.curves,
-    )
-    n, d, k = len(ids), len(table.columns), len(centers)
-    rows: Sequence[int] = range(n)
-    notes = ["Rings mark the centers."] if k else []
-    if d != 2:
-        notes.append(f"The first 2 of {d} columns." if d > 2 else "The height is only for spacing.")
-    if n > MOST_POINTS:  # At random, since a stride could match a pattern in the rows.
-        random = generator("picture").random
-        drawn = {int(random() * n) for _ in range(MOST_POINTS - MOST_CENTERS)}
-        rows = sorted(drawn.union(islice(dict(zip(ids, rows)).values(), MOST_CENTERS)))
-        notes.append(f"Thinned to {len(rows):,} of {n:,} points.")
-    if k > STYLES:
-        notes.append(f"Markers repeat after {STYLES} of {k:,} clusters.")
-    if k > MOST_CENTERS:
-        notes[0] = f"Rings mark the first {MOST_CENTERS:,} centers."
-    top, xs = 84, table.columns[0]
-    ys = table.columns[1] if d > 1 else [row * 0.6180339887 % 1 for row in range(n)]
-    x = Axis(table.names[0], xs, LEFT, LEFT + SIDE)
-    y = Axis("".join(table.names[1:2]), ys, top + (SIDE if d > 1 else 140), top)
+def thinned(ids: list[int]) -> Sequence[int]:
+    """The rows to draw: at random, as a stride could match a pattern, and one of each cluster."""
+    rows = range(len(ids))
+    if len(rows) <= MOST_POINTS:
+        return rows
+    random = generator("picture").random
+    drawn = {int(random() * len(rows)) for _ in range(MOST_POINTS - MOST_CENTERS)}
+    return sorted(drawn.union(islice(dict(zip(ids, rows)).values(), MOST_CENTERS)))
+
+
+def scatter(outcome: Outcome, rows: Sequence[int]) -> list[str]:
+    """The main panel: these rows and the centers, in the first two columns or on a strip."""
+    (xs, *others), names, ids = outcome.table.columns, outcome.table.names, outcome.result.ids
+    ys = others[0] if others else [row * 0.6180339887 % 1 for row in range(len(xs))]  # Evenly.
+    x = Axis(names[0], xs, LEFT, LEFT + SIDE)
+    y = Axis(names[1], ys, TOP + SIDE, TOP) if others else Axis("", [0, 1], TOP + STRIP, TOP)
     groups: dict[int, list[Point]] = {}
     for row in rows:
         style = ids[row] % STYLES if ids[row] >= 0 else -1
         groups.setdefault(style, []).append((x.at(xs[row]), y.at(ys[row])))
-    size = 3.5 if n <= 1000 else 2 if n <= 10_000 else 1.5
-    parts = [
-        text(LEFT, 28, shortened(source, 70), more='font-size="17" font-weight="bold"'),
-        text(LEFT, 50, outcome.method + outcome.scale * ", columns scaled to [0, 1]"),
-        text(LEFT, 68, " ".join(notes), more='fill="#555"'),
-        *frame(x, y),
-        *(marks(j, places, size) for j, places in sorted(groups.items())),
-        *legend(outcome, top),
-    ]
+    size = 3.5 if len(rows) <= 1000 else 2 if len(rows) <= 10_000 else 1.5
+    parts = frame(x, y) + [marks(j, places, size) for j, places in sorted(groups.items())]
+    centers = outcome.centers()
     for j, center in enumerate(centers[:MOST_CENTERS]):
-        a, b = x.at(center[0]), y.at(center[1]) if d > 1 else (y.start + y.stop) / 2
-        ring = 'r="9" fill="#fff" fill-opacity=".85"' if k <= STYLES else 'r="3" fill="#fff"'
-        parts.append(f'<circle cx="{a:.1f}" cy="{b:.1f}" {ring} stroke="#000"/>')
-        if k <= STYLES:
-            parts.append(text(a, b + 4, str(j), "middle", 'font-size="11" font-weight="bold"'))
-    height = max(y.start + 60, top + 16 * min(k, STYLES) + 50)
+        a, b = x.at(center[0]), y.at(center[1] if others else 0.5)
+        ring = f'<circle cx="{a:.1f}" cy="{b:.1f}" fill="#fff" stroke="#000" r="%d"/>'
+        parts += (
+            [ring % 3] if len(centers) > STYLES else [ring % 9, text(a, b + 4, str(j), "middle")]
+        )
+    return parts
+
+
+def picture(outcome: Outcome, source: str) -> str:
+    """The clusters, their legend and any curves, as SVG."""
+    ids, curves = outcome.result.ids, outcome.curves
+    rows, d, k = thinned(ids), len(outcome.table.columns), len(outcome.result.centers)
+    notes = {
+        "Rings mark the centers.": 0 < k <= MOST_CENTERS,
+        f"Rings mark the first {MOST_CENTERS:,} centers.": k > MOST_CENTERS,
+        "The height is only for spacing.": d == 1,
+        f"The first 2 of {d} columns.": d > 2,
+        f"Thinned to {len(rows):,} of {len(ids):,} points.": len(rows) < len(ids),
+        f"Markers repeat after {STYLES} of {k:,} clusters.": k > STYLES,
+    }
+    parts = [
+        text(LEFT, 28, shortened(source, 70), more=f'font-size="17" {BOLD}'),
+        text(LEFT, 50, outcome.method + outcome.scale * ", columns scaled to [0, 1]"),
+        text(LEFT, 68, " ".join(filter(notes.get, notes)), more='fill="#555"'),
+        *scatter(outcome, rows),
+        *legend(outcome),
+    ]
+    height = TOP + 60 + max(SIDE if d > 1 else STRIP, 16 * min(k, STYLES))
     if curves.wcss:
         logs = [log(wcss) if wcss else -inf for wcss in curves.wcss]
-        parts += curve("log WCSS", logs, [], k, LEFT, height + 10)
+        parts += curve("log WCSS", logs, [], k, LEFT, height)
         if curves.gaps:
-            parts += curve(
-                "gap and its standard error", curves.gaps, curves.errors, k, LEFT + 400, height + 10
-            )
-        height += 270
+            name = "gap and its standard error"
+            parts += curve(name, curves.gaps, curves.errors, k, LEFT + 400, height)
+        height += 260
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="960" height="{height}" '
         f'viewBox="0 0 960 {height}" font-family="sans-serif" font-size="12">\n'
@@ -1623,6 +1635,7 @@ def picture(outcome: Outcome, source: str) -> str:
 # == Long work ==========================================================================
 
 WORTH_A_PROCESS = 3_000_000  # Work, in points times centers times columns, that repays one.
+TEAM_VALUES = 5_000_000  # Each member may copy the input; these take some 500 MB in all.
 
 
 class Progress:
@@ -1638,6 +1651,10 @@ class Progress:
         if self.due < inf and monotonic() > self.due:
             self.due, self.shown = monotonic() + 0.1, True
             print(f"\r{self.task + step:72}", end="", file=sys.stderr, flush=True)
+
+    def remark(self, line: str) -> None:
+        if self.due < inf:
+            print(f"\r{line}", file=sys.stderr, flush=True)
 
     def stop(self) -> None:
         if self.shown:
@@ -1687,7 +1704,7 @@ ALONE = Team()
 def on_all_cores(work: int, values: int, function: Callable[..., T], *arguments: Any) -> T:
     """function(*arguments, team), with as many processes as the work repays and memory allows."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    size = min(cores or 1, work // WORTH_A_PROCESS, MAX_VALUES // 2 // values)
+    size = min(cores or 1, work // WORTH_A_PROCESS, TEAM_VALUES // values)
     if size < 2:
         return function(*arguments, ALONE)
 
@@ -1736,6 +1753,8 @@ def help_out(function: Callable[..., object], *arguments: Any) -> None:
 
 # == The command line ===================================================================
 
+SHARED_OPTIONS = "--output= --columns= --label= --header --scale --plot="  # = takes a value.
+OPTIONS = "--init= --restarts= --gap --elbow --references= --seed="
 SHARED_HELP = """\
   --columns LIST    the coordinates, by name or by number: x,y or 1-2,5
   --label COLUMN    the column that names each row or its class
@@ -1768,14 +1787,15 @@ class UsageError(Exception):
 class Command:
     """What both scripts do around their clustering: options, input, output and failure."""
 
-    def __init__(self, help_text: str, outputs: tuple[str, ...]):
-        self.help, self.outputs, self.name = help_text, outputs, help_text.split()[1]
+    def __init__(self, name: str, help_text: str, own_options: str, outputs: tuple[str, ...]):
+        self.name, self.help, self.outputs = name, help_text, outputs
+        self.known = f"{own_options} {SHARED_OPTIONS}".split()
         self.words: list[str] = []
         self.options: dict[str, str] = {}
         self.source = ""
 
     def run(self, job: Callable[[Command], NoReturn]) -> NoReturn:
-        gc.disable()  # Millions of tuples and no cycles: collecting would only waste time.
+        gc.disable()  # Millions of tuples and little garbage: collecting would only waste time.
         progress.start()
         try:
             self._parse(sys.argv[1:])
@@ -1808,11 +1828,7 @@ class Command:
         self._exit(0)
 
     def _parse(self, arguments: list[str]) -> None:
-        """The help lists the options, and one that takes a value has a word in capitals next."""
-        words = self.help.replace(",", " ").split()
-        known = {
-            a: b[0].isupper() for a, b in reversed(list(zip(words, words[1:]))) if a[:2] == "--"
-        }
+        """Sort out words and options. Importing argparse would add a quarter to a small run."""
         rest = iter(arguments)
         for argument in rest:
             name, equals, value = argument.partition("=")
@@ -1824,12 +1840,14 @@ class Command:
                 self.words += rest
             elif not (argument[:1] == "-" and argument.lstrip("-")[:1].isalpha()):
                 self.words.append(argument)
-            elif name not in known or (equals and not known[name]):
-                raise UsageError(f"there is no option {argument}")
-            else:
-                self.options[name] = (value if equals else next(rest, "")) if known[name] else "on"
+            elif name + "=" in self.known:
+                self.options[name] = value if equals else next(rest, "")
                 if self.options[name][:2] in ("", "--"):
                     raise UsageError(f"{name} needs a value")
+            elif argument in self.known:
+                self.options[name] = ""
+            else:
+                raise UsageError(f"there is no option {argument}")
         self.choice("--output", self.outputs)
 
     def choice(self, name: str, choices: tuple[str, ...]) -> str:
@@ -1849,19 +1867,15 @@ class Command:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             if file.isatty():
                 raise UsageError("the input is a terminal; name a FILE before the number")
-            status = os.fstat(file.fileno())
+            size = (status := os.fstat(file.fileno())).st_size  # 0 for a pipe.
             if plot := get("--plot"):
                 check_plot(plot, status)
-            data = b"" if status.st_size > MAX_BYTES else file.read(MAX_BYTES + 1)
-        if max(status.st_size, len(data)) > MAX_BYTES:
+            data = b"" if size > MAX_BYTES else file.read(-1 if size else MAX_BYTES + 1)
+        if max(size, len(data)) > MAX_BYTES:
             raise ValueError(f"the input is over {MAX_BYTES // 10**6} MB; cluster a sample of it")
         table = read(data, get("--columns", ""), get("--label", ""), "--header" in self.options)
-        if table.hint and progress.due < inf:
-            progress.stop()
-            print(
-                printable(f"{self.name}: read as labeled rows, but {table.hint}"), file=sys.stderr
-            )
-            progress.start()
+        if table.hint:
+            progress.remark(printable(f"{self.name}: read as labeled rows, but {table.hint}"))
         return table, scaled(table.columns) if "--scale" in self.options else table.columns
 
     def finish(self, outcome: Outcome) -> NoReturn:
@@ -1892,70 +1906,66 @@ def check_plot(path: str, source: os.stat_result) -> None:
         raise OSError(0, "the plot cannot be written there; choose another place", path)
 
 
-def carry_out(
-    space: Space,
-    k: int,
-    init: str,
-    restarts: int,
-    seed: int,
-    references: int,
-    choose: bool,
-    team: Team,
-) -> tuple[Clustering, Curves]:
-    curves = Curves([])
-    if choose:
-        curves = sweep(space, k, init, restarts, seed, references, team)
-        k = curves.largest_gap() if references else curves.elbow()
-    return best_of(space, k, init, restarts, seed, team), curves
+class Plan:
+    """The runs that a kmeans command asks for. The form of the command picks the defaults."""
+
+    def __init__(self, command: Command):
+        options, piped = command.options, len(command.words) == 1
+        self.k = counting_number("K", command.words[-1])
+        gap, elbow = "--gap" in options, "--elbow" in options
+        if gap and elbow:
+            raise UsageError("--gap and --elbow both choose k; give only one")
+        if "--references" in options and not gap:
+            raise UsageError("--references has a meaning only with --gap")
+        self.sweeps = gap or elbow
+        self.references = command.number("--references", 100 if gap else 0)
+        self.restarts = command.number("--restarts", 10 if self.sweeps else 1)
+        self.several = self.sweeps or self.restarts > 1
+        options.setdefault("--output", "report" if piped else "ids")
+        options.setdefault("--init", "forgy" if piped else "kmeans++" if self.several else "first")
+        self.init = command.choice("--init", ("first", *STARTS))
+        if self.init == "first" and self.several:
+            raise UsageError("--init first is for a single run; choose forgy or kmeans++")
+        seed = options.get("--seed") or str(int.from_bytes(os.urandom(4), "big"))
+        if not (seed.removeprefix("-").isdecimal() and len(seed) < 100):
+            raise UsageError(f"--seed must be a whole number; it is {seed!r}")
+        self.seed = int(seed)
+
+    def work(self, space: Space) -> int:
+        """Roughly how much could be shared out. A pass costs as if it had 200 more points."""
+        k, columns = whole("K", self.k, most=space.n), space.d + 3
+        centers = (self.restarts + self.references) * (k * (k + 1) // 2 if self.sweeps else k)
+        return centers * columns * (space.n + 200) * (self.several or k * columns >= HEAVY_PASS)
+
+    def carry_out(self, space: Space, team: Team) -> tuple[Clustering, Curves, str]:
+        """The result, any curves, and the method in words."""
+        k, curves, runs = self.k, Curves([]), (self.init, self.restarts, self.seed)
+        rule = ""
+        if self.sweeps:
+            curves = sweep(space, k, *runs, self.references, team)
+            k, rule = curves.elbow(), " by the elbow"
+            if self.references:
+                k, rule = curves.largest_gap(), f" by the gap to {self.references} reference sets"
+        starts = f"best of {self.restarts} starts" if self.restarts > 1 else "one start"
+        starts = f"{starts} by {self.init}, seed {self.seed}"
+        starts = "from the first K rows" if self.init == "first" else starts
+        return best_of(space, k, *runs, team), curves, f"k-means, k = {k}{rule}, {starts}"
 
 
 def cluster_file(command: Command) -> NoReturn:
-    words, options = command.words, command.options
-    if len(words) not in (1, 2) or len(words) == 1 and not words[0].lstrip("+-")[:1].isdecimal():
+    words = command.words
+    if len(words) != 2 and not (len(words) == 1 and words[0].lstrip("+-")[:1].isdecimal()):
         raise UsageError("give a FILE and then K, the number of clusters")
-    k = counting_number("K", words[-1])
-    gap, elbow = "--gap" in options, "--elbow" in options
-    if gap and elbow:
-        raise UsageError("--gap and --elbow both choose k; give only one")
-    if "--references" in options and not gap:
-        raise UsageError("--references has a meaning only with --gap")
-    references = command.number("--references", 100 if gap else 0)
-    restarts = command.number("--restarts", 10 if gap or elbow else 1)
-    several = gap or elbow or restarts > 1
-    if len(words) == 1:
-        options.setdefault("--output", "report")
-    options.setdefault("--init", "forgy" if len(words) == 1 else "kmeans++" if several else "first")
-    init = command.choice("--init", ("first", *STARTS))
-    if init == "first" and several:
-        raise UsageError("--init first is for a single run; choose forgy or kmeans++")
-    seed = options.get("--seed") or str(int.from_bytes(os.urandom(4), "big"))
-    if not (seed.removeprefix("-").isdecimal() and len(seed) < 100):
-        raise UsageError(f"--seed must be a whole number; it is {seed!r}")
-
+    plan = Plan(command)
     table, columns = command.load(words[0] if len(words) == 2 else "-")
     space = Space(columns)
-    whole("K", k, most=space.n)
-    centers = (restarts + references) * (k * (k + 1) // 2 if gap or elbow else k)
-    work = centers * (space.n + 200) * (space.d + 3)  # A pass has a fixed cost as well.
-    if not several and k * (space.d + 3) < HEAVY_PASS:
-        work = 0
-    plan = space, k, init, restarts, int(seed), references, gap or elbow
-    result, curves = on_all_cores(work, space.n * (space.d + 3), carry_out, *plan)
-    method = f"k-means, k = {len(result.centers) if gap or elbow else k}"
-    if gap or elbow:
-        method += f" by the gap to {references} reference sets" if gap else " by the elbow"
-    if init == "first":
-        method += ", from the first K rows"
-    else:
-        method += f", best of {restarts} {init} starts" if restarts > 1 else f", one {init} start"
-        method += f", seed {int(seed)}"
-    outcome = Outcome(table, result, method, "--scale" in options)
-    outcome.curves = curves
-    command.finish(outcome)
+    values = space.n * (space.d + 3)
+    result, curves, method = on_all_cores(plan.work(space), values, plan.carry_out, space)
+    command.finish(Outcome(table, result, method, "--scale" in command.options, curves))
 
 
 def main() -> None:
-    Command(HELP, ("ids", "report", "summary")).run(cluster_file)
+    Command("kmeans.py", HELP, OPTIONS, ("ids", "report", "summary")).run(cluster_file)
 
 
 if __name__ == "__main__":
