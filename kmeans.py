@@ -839,6 +839,7 @@ def read(data: bytes, columns: str = "", label: str = "", header: bool = False) 
     data = data.removeprefix(b"\xef\xbb\xbf")
     if not data or data.isspace():
         raise ValueError("the file is empty; it needs one row for each point")
+    check_size(data)
     if not (columns or label or header) and (table := labeled_rows(data)):
         return table
     if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data:
@@ -879,11 +880,15 @@ def lines_of(chunk: bytes) -> list[bytes]:
     return list(filter(None, map(bytes.strip, chunk.split(b"\n"))))
 
 
-def check_size(data: bytes, d: int, other_lines: int = 0) -> None:
-    """Refuse too many values before any is stored. Each takes two bytes at least."""
-    if len(data) > 2 * MAX_VALUES:
-        totals = accumulate(map(len, map(lines_of, chunks_of(data))))
-        if any((total - other_lines) * d > MAX_VALUES for total in totals):
+def check_size(data: bytes, d: int = 0, other_lines: int = 0) -> None:
+    """Refuse too many values before any is stored; without d, too many on a single line."""
+    if len(data) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
+        if d:
+            lines = accumulate(map(len, map(lines_of, chunks_of(data))))
+            counts = ((total - other_lines) * d for total in lines)
+        else:
+            counts = (max(map(c.count, b" \t,;")) for c in chunks_of(data) if len(c) > MAX_VALUES)
+        if any(values > MAX_VALUES for values in counts):
             raise ValueError(f"the file has over {MAX_VALUES:,} values; cluster a sample of it")
 
 

@@ -232,7 +232,8 @@ class NotTables(Reading):
         self.assert_refused("x,y\n", "line 1")
 
     def test_the_limit_on_values(self):
-        with mock.patch.object(kmeans, "MAX_VALUES", 6):
+        with mock.patch.multiple(kmeans, MAX_VALUES=6, CHUNK=0):
+            self.assert_refused("x" + ",x" * 7, "over 6 values")  # Before the line is split.
             for head, row in [("", "a 7 8\n\n"), ("x,y\n", "7.0,8.0\n")]:
                 self.assert_points(head + row * 3, [(7, 8)] * 3)
                 self.assert_refused(head + row * 4, "over 6 values")
