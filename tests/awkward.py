@@ -44,14 +44,20 @@ def points_for(rng):
 
 
 def kmeans_agrees(seed):
-    """Small blocks make these small inputs take every path that large ones do."""
+    """Small blocks make these small inputs take every path that large ones do.
+
+    None where the reference does not end: on points that differ only in their last bits,
+    rounding can keep Lloyd's algorithm wandering.
+    """
     rng = Random(seed)
     points = points_for(rng)
     k = rng.randint(1, min(len(points), rng.choice([3, 6, 12, 30, 60])))
     leaf = rng.choice([1, 4, 16, 1000])
+    if not (expected := reference.lloyd(points, points[:k], patience=500)):
+        return None
     with mock.patch.multiple(kmeans, LEAF=leaf, WIDE_LEAF=2 * leaf, CLUMP=leaf):
         result = kmeans.kmeans(points, k)
-    return (result.ids, result.centers) == reference.lloyd(points, points[:k])
+    return (result.ids, result.centers) == expected
 
 
 def dbscan_agrees(seed):
@@ -76,11 +82,11 @@ def dbscan_agrees(seed):
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:])
-    wrong = [
-        (agrees.__name__, seed)
-        for agrees in (kmeans_agrees, dbscan_agrees)
-        for seed in range(first, first + count)
-        if not agrees(seed)
-    ]
-    print(f"{count} inputs for each script; disagreements: {wrong or 'none'}")
-    sys.exit(bool(wrong))
+    failed = False
+    for agrees in (kmeans_agrees, dbscan_agrees):
+        verdicts = {seed: agrees(seed) for seed in range(first, first + count)}
+        wrong = [seed for seed, verdict in verdicts.items() if verdict is False]
+        endless = sum(verdict is None for verdict in verdicts.values())
+        print(f"{agrees.__name__}: {count} inputs, {endless} left out as endless, wrong: {wrong}")
+        failed |= bool(wrong)
+    sys.exit(failed)

@@ -19,11 +19,11 @@ def mean(members):
     return tuple(total / len(members) for total in totals)
 
 
-def lloyd(points, centers):
-    """The ids and centers at the first assignment that has been seen before."""
+def lloyd(points, centers, patience=math.inf):
+    """The ids and centers at the first assignment seen before; None after patience passes."""
     centers = list(centers)
     seen = set()
-    while True:
+    while len(seen) < patience:
         ids = []
         for point in points:
             distances = [squared(point, center) for center in centers]
@@ -33,6 +33,7 @@ def lloyd(points, centers):
         if tuple(ids) in seen:
             return ids, centers
         seen.add(tuple(ids))
+    return None
 
 
 def kmeans(points, k):
