@@ -51,10 +51,17 @@ def dbscan(points: Iterable[Iterable[float]], eps: float, min_pts: int | None = 
     A core point has at least min_pts neighbors, itself included: by default d + 1.
     """
     columns = kmeans.columns_of(points)
-    if not (hasattr(eps, "__float__") and 0 <= eps <= sys.float_info.max):
+    if not is_eps(eps):
         raise ValueError(f"EPS must be a finite number, 0 or more; it is {eps!r}")
     min_pts = len(columns) + 1 if min_pts is None else kmeans.whole("min_pts", min_pts)
     return cluster(columns, float(eps), min_pts)
+
+
+def is_eps(value: float) -> bool:
+    try:
+        return 0 <= value <= sys.float_info.max
+    except (TypeError, ArithmeticError):
+        return False
 
 
 def cluster(columns: Columns, eps: float, min_pts: int, team: Team = kmeans.ALONE) -> Clustering:
@@ -64,9 +71,8 @@ def cluster(columns: Columns, eps: float, min_pts: int, team: Team = kmeans.ALON
         ids = GridSearch(grid, Ruler(points, eps), min_pts).ids()
     else:
         copies = grouped(points, range(len(points)))  # The sieve takes equal points as one.
-        search = SieveSearch(
-            Ruler(list(copies), eps), list(map(len, copies.values())), min_pts, team
-        )
+        ruler = Ruler(list(copies), eps)
+        search = SieveSearch(ruler, list(map(len, copies.values())), min_pts, team)
         ids = list(map(dict(zip(copies, search.ids())).__getitem__, points))
     return Clustering(columns, ids, [(0.0,) * d] * (max(ids) + 1))
 
@@ -346,6 +352,7 @@ class SieveSearch:
         self.parent = list(range(len(copies)))  # Leads to the first core row of each cluster.
 
     def ids(self) -> list[int]:
+        """Each row's id. A row is needy as long as it lacks neighbors."""
         self._count("counting close neighbors", self._count_within)
         self.needy = self._needy()
         self._count("counting all neighbors", self._count_around)
@@ -498,7 +505,7 @@ def cluster_file(command: kmeans.Command) -> NoReturn:
         eps = kmeans.java_float(word.encode())
     except (ValueError, OverflowError):
         eps = inf
-    if not 0 <= eps < inf:
+    if not is_eps(eps):
         raise kmeans.UsageError(f"EPS must be a finite number, 0 or more; it is {word!r}")
     min_pts = command.number("--min-pts", 0)
     table, columns = command.load(path)
