@@ -277,13 +277,17 @@ class TerminalsAndSignals(CommandTest):
     def with_helper(self, references):
         name = self.write(labeled(sample("uniform", 200, 2)))
         line = "kmeans", name, 9, "--gap", "--references", references, "--seed", 1
-        child = self.start(patched(on_cores(2, "fork"), *line))
+        # Tests that run in the background inherit an ignored SIGINT.
+        listen = "; import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+        child = self.start(patched(on_cores(2, "fork") + listen, *line))
         children = Path(f"/proc/{child.pid}/task/{child.pid}/children")
         if not children.exists():
             self.skipTest("the kernel does not list children")
         while not (helper := children.read_text()) and child.poll() is None:
             time.sleep(0.01)
-        time.sleep(0.05)
+        status = Path(f"/proc/{child.pid}/status")
+        while int(status.read_text().split("SigIgn:")[1].split()[0], 16) & 1 << signal.SIGINT - 1:
+            time.sleep(0.01)  # The command ignores Ctrl-C while it starts its helpers.
         return child, int(helper), line
 
     def test_no_process_outlives_ctrl_c_or_a_kill(self):
@@ -297,6 +301,6 @@ class TerminalsAndSignals(CommandTest):
             self.assertEqual((*child.communicate(timeout=30), child.returncode), (b"", b"", status))
 
     def test_a_lost_helper_does_not_change_the_answer(self):
-        child, helper, line = self.with_helper(100)
+        child, helper, line = self.with_helper(200)
         os.kill(helper, signal.SIGKILL)
         self.assertEqual(child.communicate(timeout=60), (self.output(*line).encode(), b""))
