@@ -1050,9 +1050,12 @@ class Sheet:
     def _read_counts(self) -> str:
         top = dict(islice(self._filled_lines(), 2))
         text = "".join(top.values())
-        if not matches(r"(?i)\s*%\s*\d+\s+dimensions?\s+%\s*\d+\s+points?\s*", text):
+        if not matches(r"(?i)\s*%\s*[^\s%]+\s+dimensions?\s+%\s*[^\s%]+\s+points?\s*", text):
             return ""
-        d, self.promised = map(int, text.replace("%", " ").split()[::2])
+        counts = text.replace("%", " ").split()[::2]
+        if not all(map(str.isdecimal, counts)):
+            raise ValueError(f"line {min(top)}: both % counts must be whole numbers")
+        d, self.promised = map(int, counts)
         if not 0 < d < len(self.data):
             raise ValueError(f"line {min(top)}: the rows do not have {d} dimensions")
         self.numeric, self.start = [True] * d, max(top)
@@ -1190,6 +1193,12 @@ class Selection:
         self.wanted = [t for t in dict.fromkeys(wanted) if t != self.label]
         if not self.wanted:
             raise ValueError("no numbers are left to cluster; choose columns with --columns")
+        torn = (matches(r"\S+ +[-+]?\d+,\d+,*", ",".join(row)) for row in sheet.sample)
+        if sheet.separator == "," and not (sheet.names or columns or label) and all(torn):
+            raise ValueError(
+                "the commas are ambiguous: give --label 1 if they separate fields, "
+                "or write decimal points if they are in numbers"
+            )
         # The head suggests which columns are text and which count the rows; the rest must agree.
         self.text: list[int] = []
         self.counters: list[int] = []

@@ -115,6 +115,7 @@ class CountedPoints(Reading):
         self.assert_refused("% 2 dimensions\n% 1 points\n1 5\n2 6\n", "line 2", "1 points", "2")
         self.assert_refused("% 3 dimensions\n% 2 points\n1 5\n2 6\n", "line 3", "2 fields", "3")
         self.assert_refused("% 1 dimensions\n% 2 points\n1 5\n2 6\n", "line 3", "2 fields", "1")
+        self.assert_refused("% 2 dimensions\n% -2 points\n1 5\n2 6\n", "whole numbers")
         self.assert_refused("% 2 dimensions\n% 2 points\n", "no rows")
 
 
@@ -173,6 +174,11 @@ class Tables(Reading):
         ]:
             self.assert_points(text, [(1.5,), (2,)])
         self.assert_points("n\n1\n2\n", [(1,), (2,)])
+
+    def test_a_comma_that_may_be_a_decimal_mark_or_a_separator(self):
+        self.assert_refused("a 0,9\nb 0,25\n", "ambiguous", "--label 1", "decimal points")
+        self.assert_points("a 0,9\nb 0,25\n", [(9,), (25,)], label="1")
+        self.assert_points("a 0,9 0,5\nb 0,25 1,0\n", [(0.9, 0.5), (0.25, 1)])
 
     def test_names_and_labels(self):
         table = self.read('n,code,x,y,kind\n1,p,1.5,20, a\n2,q,-3,4,"b\nc"\n')
