@@ -109,7 +109,7 @@ class Ruler:
         return found
 
     def box(self, rows: list[int]) -> Box:
-        return [(min(xs), max(xs)) for xs in zip(*[self.points[row] for row in rows])]
+        return kmeans.ranges_of(zip(*[self.points[row] for row in rows]))
 
     def apart(self, a: Box, b: Box) -> bool:
         """Whether the boxes are out of range. This needs no margin, as rounding keeps order."""
@@ -143,10 +143,11 @@ class Grid:
     """Numbers the squares, or with more cuts to a side, the cells."""
 
     def __init__(self, columns: Columns, eps: float):
-        self.columns, self.lows = columns, list(map(min, columns))
+        ranges = kmeans.ranges_of(columns)
+        self.columns, self.lows = columns, [low for low, _ in ranges]
         self.cuts = 2 if len(columns) < 4 else 4  # Above sqrt(d); a power of 2, so that cells nest.
         self.side = eps * STRETCH + TINY
-        self.spans = [(max(column) - low) / self.side for column, low in zip(columns, self.lows)]
+        self.spans = [(high - low) / self.side for low, high in ranges]
         self.is_safe = 1e6 * TINY < eps < 1e300 and max(self.spans) * self.cuts < MOST_CELLS
 
     def strides(self, cuts: int) -> list[int]:

@@ -294,7 +294,7 @@ def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]
     centers', which needs no look at the ids, unless most of its digits cancel.
     """
     random = generator(seed).random
-    widths = [max(column) - min(column) for column in space.columns]
+    widths = [high - low for low, high in ranges_of(space.columns)]
     uniform = Space([[(random() - 0.5) * width for _ in range(space.n)] for width in widths])
     total = fsum([x * x for column in uniform.columns for x in column])
     scores = []
@@ -363,10 +363,14 @@ def picked(columns: Columns, rows: Sequence[int]) -> list[list[float]]:
     return [[column[row] for row in rows] for column in columns]
 
 
+def ranges_of(columns: Iterable[Sequence[float]]) -> list[tuple[float, float]]:
+    return [(min(column), max(column)) for column in columns]
+
+
 def scaled(columns: Columns) -> list[list[float]]:
     """Each column mapped to [0, 1]; a constant one to 0."""
-    ranges = [(min(column), max(column) - min(column) or 1) for column in columns]
-    return [[(x - low) / size for x in column] for column, (low, size) in zip(columns, ranges)]
+    spans = [(low, high - low or 1) for low, high in ranges_of(columns)]
+    return [[(x - low) / size for x in column] for column, (low, size) in zip(columns, spans)]
 
 
 def doubles(values: Sequence[float]) -> bytes:
@@ -423,7 +427,7 @@ class Block:
             radius = max(map(dist, zip(*columns), repeat(self.middle)))
             self.halves = [radius] * len(columns)
         else:
-            ranges = [(min(column), max(column)) for column in columns]
+            ranges = ranges_of(columns)
             self.middle = tuple([(low + high) / 2 for low, high in ranges])
             self.halves = [max(m - low, high - m) for m, (low, high) in zip(self.middle, ranges)]
             for child in children:
@@ -472,7 +476,7 @@ def tiles(columns: Columns, rows: list[int], size: int) -> list[list[int]]:
     if wanted < 2:
         return [rows]
     sample = picked(columns, rows[:: len(rows) // SAMPLE + 1])
-    widths = [max(xs) - min(xs) + TINY for xs in sample]
+    widths = [high - low + TINY for low, high in ranges_of(sample)]
     column = columns[widths.index(max(widths))]
     slices = ceil(wanted ** (1 / round(sum(widths) / max(widths))))  # So that tiles are squarish.
     xs = sorted([column[row] for row in rows[:: size // SAMPLE + 1]])
@@ -729,7 +733,7 @@ class Clusters:
             if losses[j] or gains[j]:
                 moved.add(j)
                 self.totals[j] += gains[j] - losses[j]
-                if not self.totals[j]:  # An emptied cluster keeps its center for good.
+                if not self.totals[j]:  # An emptied cluster must keep its true center.
                     self._drop_drift()
         self.packed_ids.update(news)
         return bool(news)
@@ -917,7 +921,7 @@ def labeled_rows(data: bytes) -> Table | None:
     columns = [stored(values)[t::d] for t in range(d)]
     table = Table("labeled rows", columns, [f"column {t + 2}" for t in range(d)], labels)
     table.hint = other_reading(data, table)
-    if table.hint and not all(min(column) >= 0 and max(column) <= 1 for column in columns):
+    if table.hint and not all(low >= 0 and high <= 1 for low, high in ranges_of(columns)):
         raise ValueError(table.hint)
     return table
 
@@ -1366,7 +1370,7 @@ class Outcome:
         centers, columns = self.result.centers, self.table.columns
         if not self.scale:
             return centers
-        ranges = [(min(column), max(column)) for column in columns]
+        ranges = ranges_of(columns)
         centers = [tuple(a + (b - a) * x for x, (a, b) in zip(c, ranges)) for c in centers]
         return means(columns, self.result.ids, centers)
 
