@@ -240,17 +240,28 @@ def run_wcss(space: Space, k: int, init: str, seed: object) -> float:
     return one_run(space, k, init, seed).wcss
 
 
+def winners(
+    space: Space, ks: Iterable[int], init: str, restarts: int, seed: object, team: Team
+) -> list[tuple[float, str]]:
+    """For each k, the lowest WCSS of the restarts, and the seed of the earliest run that has it.
+
+    Running a winner again costs less than keeping or sending every result.
+    """
+    seeds = [f"{seed} {i}" for i in range(restarts)]
+    scores = team.map("restarts", run_wcss, [(space, k, init, s) for k in ks for s in seeds])
+    groups = [scores[i : i + restarts] for i in range(0, len(scores), restarts)]
+    return [(min(group), seeds[group.index(min(group))]) for group in groups]
+
+
 def best_of(
     space: Space, k: int, init: str, restarts: int, seed: object, team: Team | None = None
 ) -> Clustering:
     """The run with the lowest WCSS, the earliest among equals."""
     check_runs(space, k, init, restarts)
-    best = 0
-    if restarts > 1:  # Running the winner again costs less than keeping or sending every result.
-        jobs = [(space, k, init, f"{seed} {i}") for i in range(restarts)]
-        scores = (team or ALONE).map("restarts", run_wcss, jobs)
-        best = scores.index(min(scores))
-    return one_run(space, k, init, f"{seed} {best}", team)
+    best = f"{seed} 0"
+    if restarts > 1:
+        [(_, best)] = winners(space, [k], init, restarts, seed, team or ALONE)
+    return one_run(space, k, init, best, team)
 
 
 def check_runs(space: Space, k: int, init: str, restarts: int) -> None:
@@ -279,12 +290,10 @@ def sweep(
     check_runs(space, most, init, restarts)
     most = max(1, min(most, space.n - 1, len(set(zip(*space.columns)))))
     team = team or ALONE
-    jobs = [(space, k, init, f"{seed} {i}") for k in range(1, most + 1) for i in range(restarts)]
-    scores = team.map("restarts", run_wcss, jobs)
-    lowest = [min(scores[i : i + restarts]) for i in range(0, len(scores), restarts)]
+    lowest, seeds = zip(*winners(space, range(1, most + 1), init, restarts, seed, team))
     sets = range(references and whole("references", references))
     jobs = [(space, most, init, f"{seed} reference {i}") for i in sets]
-    return Curves(lowest, list(zip(*team.map("reference sets", reference_wcss, jobs))))
+    return Curves(list(lowest), list(zip(*team.map("reference sets", reference_wcss, jobs))), seeds)
 
 
 def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]:
@@ -306,10 +315,15 @@ def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]
 
 
 class Curves:
-    """For k = 1, 2, ...: the lowest WCSS, the gap, and the gap's standard error."""
+    """For k = 1, 2, ...: the lowest WCSS and its run's seed, the gap, and its standard error."""
 
-    def __init__(self, wcss: list[float], references: Sequence[Sequence[float]] = ()):
-        self.wcss = wcss
+    def __init__(
+        self,
+        wcss: list[float],
+        references: Sequence[Sequence[float]] = (),
+        seeds: Sequence[str] = (),
+    ):
+        self.wcss, self.seeds = wcss, seeds
         self.gaps: list[float] = []
         self.errors: list[float] = []
         for own, others in zip(wcss, references):
@@ -1958,16 +1972,18 @@ class Plan:
     def carry_out(self, space: Space, team: Team) -> tuple[Clustering, Curves, str]:
         """The result, any curves, and the method in words."""
         k, curves, runs = self.k, Curves([]), (self.init, self.restarts, self.seed)
-        rule = ""
         if self.sweeps:
             curves = sweep(space, k, *runs, self.references, team)
             k, rule = curves.elbow(), " by the elbow"
             if self.references:
                 k, rule = curves.largest_gap(), f" by the gap to {self.references} reference sets"
+            result = one_run(space, k, self.init, curves.seeds[k - 1], team)
+        else:
+            result, rule = best_of(space, k, *runs, team), ""
         starts = f"best of {self.restarts} starts" if self.restarts > 1 else "one start"
         starts = f"{starts} by {self.init}, seed {self.seed}"
         starts = "from the first K rows" if self.init == "first" else starts
-        return best_of(space, k, *runs, team), curves, f"k-means, k = {k}{rule}, {starts}"
+        return result, curves, f"k-means, k = {k}{rule}, {starts}"
 
 
 def cluster_file(command: Command) -> NoReturn:
