@@ -1212,7 +1212,8 @@ class Selection:
         if not self.wanted:
             raise ValueError("no numbers are left to cluster; choose columns with --columns")
         torn = (matches(r"\S+ +[-+]?\d+,\d+,*", ",".join(row)) for row in sheet.sample)
-        if sheet.separator == "," and not (sheet.names or columns or label) and all(torn):
+        unsettled = sheet.separator == "," and not (sheet.names or columns or label)
+        if unsettled and sheet.sample and all(torn):
             raise ValueError(
                 "the commas are ambiguous: give --label 1 if they separate fields, "
                 "or write decimal points if they are in numbers"

@@ -114,6 +114,7 @@ class CountedPoints(Reading):
         self.assert_refused("% 2 dimensions\n% 3 points\n1 5\n2 6\n", "line 2", "3 points", "2")
         self.assert_refused("% 2 dimensions\n% 1 points\n1 5\n2 6\n", "line 2", "1 points", "2")
         self.assert_refused("% 3 dimensions\n% 2 points\n1 5\n2 6\n", "line 3", "2 fields", "3")
+        self.assert_refused("% 3 dimensions\n% 2 points\n1,5\n2,6\n", "line 3", "2 fields", "3")
         self.assert_refused("% 1 dimensions\n% 2 points\n1 5\n2 6\n", "line 3", "2 fields", "1")
         self.assert_refused("% 2 dimensions\n% -2 points\n1 5\n2 6\n", "whole numbers")
         self.assert_refused("% 2 dimensions\n% 2 points\n", "no rows")
