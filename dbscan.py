@@ -7,11 +7,16 @@
 
 The algorithm is by Ester, Kriegel, Sander and Xu (1996). They leave the order open, and
 here it is fixed: clusters are numbered in the row order of their first core points, and
-a border point takes the lowest id among its core neighbors.
+a border point takes the lowest id among its core neighbors. The sections, in order:
 
-Two searches give the same ids: a grid in few dimensions, and a sieve in any number. Both
-only propose candidates. Ruler alone decides which points are neighbors. The names, the
-reader, the blocks and the command line's plumbing are those of kmeans.py.
+    DBSCAN              from what a search finds to the ids
+    Neighbors           the one judge of which points are neighbors
+    The grid            a search for few columns and a small MinPts
+    The sieve           a search for everything else
+    Choosing EPS        the table of --suggest
+    The command line    options in, results out
+
+The names, the reader, the output and the teams of processes are those of kmeans.py.
 """
 
 from __future__ import annotations
@@ -21,67 +26,116 @@ import sys
 if (_python := sys.version_info) < (3, 9):  # This program needs Python 3.9 or later.
     sys.exit("This program needs Python 3.9 or later, not {}.{}.".format(*_python))
 
-from itertools import accumulate, chain, islice, product, repeat
-from math import dist, floor, inf, sqrt
-from operator import attrgetter, getitem, mul, sub
+from bisect import bisect
+from itertools import accumulate, chain, count, product, repeat
+from math import dist, floor, hypot, inf, sqrt
+from operator import getitem, mul
+from struct import error as StructError
 
 import kmeans
-from kmeans import TINY, Block, Clustering, Team, progress, slop, squared
+from kmeans import TINY, Clustering, InputError, Team, picked, slop, squared, tracked
+
+__all__ = ["dbscan"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-    from typing import NoReturn, TypeVar
+    from collections.abc import Iterable, Iterator
+    from typing import Any, NoReturn
 
-    from kmeans import Columns, Point
+    from kmeans import Cells, Columns, Floats, Ids, Rows, Text
 
-    Key = TypeVar("Key")
-    Box = list[tuple[float, float]]  # Each column's least and greatest value.
+    Findings = tuple[Any, Any, Any]
 
 NOISE = -1
-FEW = 12  # Against so few rows, trying every pair costs less than finding boxes.
 
 
 # == DBSCAN =============================================================================
+#
+# Each member of a team searches around its own share of the rows. A search gives three things:
+#
+#   pieces    lists of connected core rows, the lowest first
+#   links     pairs of a row and a piece's first row; pieces that share a row are one cluster
+#   borders   rows that are not core, each with its neighbors, or one from each piece of those
+#
+# Between them the members find everything, and ids_of() puts it together.
+# Uses: The grid, The sieve.
+
+GRID_WORK = 250  # The grid's time for a point grows with MinPts * 2**d. Up to here it is faster.
 
 
-def dbscan(points: Iterable[Iterable[float]], eps: float, min_pts: int | None = None) -> Clustering:
+def dbscan(points: Any, eps: float, min_pts: int | None = None) -> Clustering:
     """Cluster the points; noise gets the id -1. Bad input raises ValueError.
 
+    The points are rows of numbers, a flat list of numbers, a numpy array or a pandas frame.
     A core point has at least min_pts neighbors, itself included: by default d + 1.
     """
     columns = kmeans.columns_of(points)
-    if not is_eps(eps):
-        raise ValueError(f"EPS must be a finite number, 0 or more; it is {eps!r}")
-    min_pts = len(columns) + 1 if min_pts is None else kmeans.whole("min_pts", min_pts)
-    return cluster(columns, float(eps), min_pts)
-
-
-def is_eps(value: float) -> bool:
     try:
-        return 0 <= value <= sys.float_info.max
-    except (TypeError, ArithmeticError):
-        return False
+        [eps] = kmeans.stored([eps])  # This takes any kind of number, and no text.
+    except (OverflowError, StructError):
+        eps = inf
+    if not 0 <= eps < inf:
+        raise InputError("EPS must be a finite number, 0 or more")
+    min_pts = len(columns) + 1 if min_pts is None else kmeans.whole("min_pts", min_pts)
+    return cluster(columns, eps, min_pts, kmeans.ALONE)
 
 
-def cluster(columns: Columns, eps: float, min_pts: int, team: Team = kmeans.ALONE) -> Clustering:
-    points, d = list(zip(*columns)), len(columns)
-    grid = Grid(columns, eps) if d <= GRID_DIMENSIONS else None
-    if grid and grid.is_safe:
-        ids = GridSearch(grid, Ruler(points, eps), min_pts).ids()
+def cluster(columns: Columns, eps: float, min_pts: int, team: Team) -> Clustering:
+    n = len(columns[0])
+    d = len(columns)
+    if min_pts << d <= GRID_WORK and (grid := Grid(columns, eps)).is_safe:
+        findings = search_grid(grid, min_pts, team)
     else:
-        copies = grouped(points, range(len(points)))  # The sieve takes equal points as one.
-        ruler = Ruler(list(copies), eps)
-        search = SieveSearch(ruler, list(map(len, copies.values())), min_pts, team)
-        ids = list(map(dict(zip(copies, search.ids())).__getitem__, points))
-    return Clustering(columns, ids, [(0.0,) * d] * (max(ids) + 1))
+        findings = search_sieve(Ruler(columns, eps), min_pts, team)
+    ids = ids_of(*findings, n, team)
+    method = f"DBSCAN, EPS {eps!r}, MinPts {min_pts}"
+    homes = [(0.0,) * d] * (max(ids) + 1)
+    return Clustering(columns, ids, homes, Method=method, Noise=f"{ids.count(NOISE)} rows")
 
 
-def grouped(keys: Iterable[Key], rows: Iterable[int]) -> dict[Key, list[int]]:
-    groups: dict[Key, list[int]] = {}
-    for key, row in zip(keys, rows):
-        groups.setdefault(key, []).append(row)
-    return groups
+class Forest(dict[int, int]):
+    """Core rows that are joined into clusters. Each leads to an earlier one, and so to its head."""
+
+    def head(self, row: int) -> int:
+        head = row
+        while head in self:
+            head = self[head]
+        while row != head:  # Shorten the way for the next time.
+            self[row], row = head, self[row]
+        return head
+
+    def join(self, a: int, b: int) -> None:
+        first, last = sorted([self.head(a), self.head(b)])
+        if first != last:
+            self[last] = first
+
+
+def ids_of(pieces: Any, links: Any, borders: Any, n: int, team: Team) -> Ids:
+    """Number the clusters by their heads. A border row takes the lowest id that it touches."""
+    forest = Forest()
+    seen: Any = {}
+    for a, b in {(seen.setdefault(row, first), first) for row, first in team.pool(links)}:
+        forest.join(a, b)
+    heads = [forest.head(piece[0]) for piece in pieces]
+    numbers = dict(zip(sorted({*team.pool(heads)}), count(1)))  # One more than the ids.
+    own = kmeans.unpacked(0, n)
+    for piece, number in zip(pieces, map(numbers.__getitem__, heads)):
+        for row in piece:
+            own[row] = number
+    cores = own.tolist()
+    everyone = 0
+    for row, neighbors in borders:
+        own[row] = min(filter(None, map(cores.__getitem__, neighbors)), default=0)
+    for part in team.pool([kmeans.packed(own)]):
+        everyone |= part  # Members that both know a row agree on it.
+    return [number - 1 for number in kmeans.unpacked(everyone, n)]
+
+
+# == Neighbors ==========================================================================
+#
+# The searches only propose candidates. Uses no other section.
+
+FEW = 12  # Against so few rows, trying every pair costs less than any trick.
 
 
 class Ruler:
@@ -90,14 +144,19 @@ class Ruler:
     math.dist is faster but rounds otherwise, so it decides only below inner and above outer.
     """
 
-    def __init__(self, points: list[Point], eps: float):
-        self.points, self.eps = points, eps
-        margin = eps * slop(len(points[0])) + TINY
-        self.inner, self.outer = eps - margin, eps + margin
+    def __init__(self, columns: Columns, eps: float):
+        self.columns = columns
+        self.points = list(zip(*columns))
+        self.eps = eps
+        margin = eps * slop(len(columns)) + TINY
+        self.inner = eps - margin
+        self.outer = min(eps + margin, 1e300)
 
-    def neighbors(self, row: int, candidates: Iterable[int], most: int = 0) -> list[int]:
+    def neighbors(self, row: int, candidates: Iterable[int], most: int = 0) -> Ids:
         """The row's neighbors among the candidates: all, or the first so many."""
-        points, outer, found = self.points, self.outer, []
+        points = self.points
+        outer = self.outer
+        found = []
         point = points[row]
         for other in candidates:
             if (gap := dist(point, points[other])) <= outer and (
@@ -108,24 +167,32 @@ class Ruler:
                     break
         return found
 
-    def box(self, rows: list[int]) -> Box:
-        return kmeans.ranges_of(zip(*[self.points[row] for row in rows]))
+    def touch(self, a: Rows, b: Rows) -> bool:
+        """Whether any row of a has a neighbor in b. All must be within a few eps of each other.
 
-    def apart(self, a: Box, b: Box) -> bool:
-        """Whether the boxes are out of range. This needs no margin, as rounding keeps order."""
-        gaps = [max(low - top, bottom - high, 0.0) for (low, high), (bottom, top) in zip(a, b)]
-        return sqrt(squared(tuple(gaps), (0.0,) * len(gaps))) > self.eps
+        The longer list is halved, until the two are apart along the line through two near rows.
+        """
+        points = self.points
+        stack = [(a, b)]
 
-    def touch(self, a: list[int], b: list[int]) -> bool:
-        """Whether any row of a has a neighbor in b. Long lists are halved until they are apart."""
-        a, b = sorted([a, b], key=len)
-        if any(self.neighbors(row, b, 1) for row in (a if len(a) <= FEW else a[:1])):
-            return True
-        if len(a) <= FEW or self.apart(self.box(a), box := self.box(b)):
-            return False
-        widest = max(range(len(box)), key=lambda t: box[t][1] - box[t][0])
-        b = sorted(b, key=lambda row: self.points[row][widest])
-        return self.touch(a, b[: len(b) // 2]) or self.touch(a, b[len(b) // 2 :])
+        def gaps(rows: Rows, row: int) -> Floats:
+            return [dist(points[other], points[row]) for other in rows]
+
+        while stack:
+            a, b = sorted(stack.pop(), key=len)
+            if any(self.neighbors(row, b, 1) for row in (a if len(a) <= FEW else a[:1])):
+                return True
+            if len(a) > FEW:
+                q = min(zip(gaps(b, a[0]), b))[1]
+                length, p = min(zip(gaps(a, q), a))
+                # Each point's place along the line from p to q, times twice its length.
+                lows, highs = [
+                    [x * x - y * y for x, y in zip(gaps(c, p), gaps(c, q))] for c in (a, b)
+                ]
+                if min(highs) - max(lows) <= self.outer * (2 * length + self.outer / 1e9):
+                    _, b = zip(*sorted(zip(gaps(b, b[-1]), b)))
+                    stack += (a, b[: len(b) // 2]), (a, b[len(b) // 2 :])
+        return False
 
 
 # == The grid ===========================================================================
@@ -133,8 +200,10 @@ class Ruler:
 # A square is just over eps wide, so a point's neighbors lie in its own square or the next
 # ones. Squares are cut into cells whose diagonal is under eps. A full cell, one with min_pts
 # points, thus holds only core points, and its first row can stand for all of them.
+#
+# Each member of a team takes a slab of the widest column, and two squares more on each side.
+# So it sees all the neighbors of its own rows, and all of theirs. Uses: DBSCAN, Neighbors.
 
-GRID_DIMENSIONS = 5  # Above this, the 3**d squares around a point are too many to look up.
 MOST_CELLS = 2**30  # In a column. Then a point is misplaced by under 2**-21 of a cell,
 STRETCH = 1 + 2**-18  # and squares that are this much wider than eps still miss no neighbor.
 
@@ -143,17 +212,18 @@ class Grid:
     """Numbers the squares, or with more cuts to a side, the cells."""
 
     def __init__(self, columns: Columns, eps: float):
-        ranges = kmeans.ranges_of(columns)
-        self.columns, self.lows = columns, [low for low, _ in ranges]
+        self.columns = columns
+        self.eps = eps
+        self.lows = list(map(min, columns))
         self.cuts = 2 if len(columns) < 4 else 4  # Above sqrt(d); a power of 2, so that cells nest.
         self.side = eps * STRETCH + TINY
-        self.spans = [(high - low) / self.side for low, high in ranges]
+        self.spans = [(max(column) - low) / self.side for column, low in zip(columns, self.lows)]
         self.is_safe = 1e6 * TINY < eps < 1e300 and max(self.spans) * self.cuts < MOST_CELLS
 
-    def strides(self, cuts: int) -> list[int]:
+    def strides(self, cuts: int) -> Ids:
         return [1, *accumulate([floor(span * cuts) + 3 for span in self.spans[:-1]], mul)]
 
-    def keys(self, columns: Iterable[Iterable[float]], cuts: int) -> Iterable[int]:
+    def keys(self, columns: Columns, cuts: int) -> Iterable[int]:
         side = self.side / cuts
         keys: Iterable[int] = repeat(0)
         for column, low, stride in zip(columns, self.lows, self.strides(cuts)):
@@ -161,369 +231,421 @@ class Grid:
         return keys
 
 
-class Square:
-    __slots__ = ("around", "key", "rows", "waiting")
+def search_grid(grid: Grid, min_pts: int, team: Team) -> Findings:
+    """Search this member's slab. The rows that others see too link the pieces on both sides."""
+    column = grid.columns[grid.spans.index(max(grid.spans))]
+    margin = 2 * grid.side
+    sample = sorted(column[:: len(column) // 500 + 1])
+    edges = [-inf, *(sample[len(sample) * i // team.size] for i in range(1, team.size)), inf]
+    low, high = edges[team.rank : team.rank + 2]
+    rows = [row for row, x in enumerate(column) if low - x <= margin >= x - high]
+    cores, others = search_cells(grid, Ruler(picked(grid.columns, rows), grid.eps), min_pts)
+    pieces: Any = [[rows[i] for i in sorted(piece)] for piece in cores]
+    links = [
+        (row, piece[0])
+        for piece in pieces
+        for row in piece
+        if not column[row] - low > margin < high - column[row]
+    ]
+    borders = (
+        (rows[i], map(rows.__getitem__, near))
+        for i, near in others
+        if low <= column[rows[i]] < high
+    )
+    return (pieces, links, borders)
 
-    def __init__(self, key: int):
-        self.key = key
-        self.rows: list[int] = []
-        self.waiting: list[int] = []  # The leaders that are in no cluster yet.
-        self.around: list[Square] = []  # This square and the next ones, once they are needed.
+
+def search_cells(grid: Grid, ruler: Ruler, min_pts: int) -> tuple[Iterable[Ids], Any]:
+    """The connected sets of core rows, and each other row with its neighbors.
+
+    The search is over leaders: the first row of a full cell, or any row of another.
+    """
+    cells = kmeans.members_of(grid.keys(ruler.columns, grid.cuts)).values()
+    full = {cell[0]: cell for cell in cells if len(cell) >= min_pts}
+    leaders = [*full, *chain.from_iterable([cell for cell in cells if len(cell) < min_pts])]
+    members: Any = {}  # Each square's rows,
+    waiting: Any = {}  # and its leaders; later, those that are core and in no piece yet.
+    for row, key in zip(leaders, grid.keys(picked(ruler.columns, leaders), 1)):
+        members.setdefault(key, []).extend(full.get(row, (row,)))
+        waiting.setdefault(key, []).append(row)
+    steps = sorted(product((0, -1, 1), repeat=len(grid.lows)), key=lambda step: -step.count(0))
+    offsets = [sum(map(mul, step, grid.strides(1))) for step in steps]  # The nearest first.
+    around: Any = [()] * len(
+        ruler.points
+    )  # For a core leader, who waits in and next to its square.
+    others = []
+    for key in tracked("counting neighbors", keys := sorted(members)):
+        nearby = [other for offset in offsets if (other := key + offset) in members]
+        candidates = list(map(members.get, nearby))
+        queues = list(map(waiting.get, nearby))
+        for row in waiting[key].copy():
+            if row not in full:
+                near = ruler.neighbors(row, chain(*candidates), min_pts)
+                if len(near) < min_pts:
+                    others.append((row, near))
+                    waiting[key].remove(row)
+                    continue
+            around[row] = queues
+    pieces = []
+    for key in tracked("joining core points", keys):
+        while waiting[key]:
+            pieces.append(grown(waiting[key].pop(), around, full, ruler))
+    return pieces, others
 
 
-class GridSearch:
-    """The textbook's search, over leaders: the first row of a full cell, or any row of another."""
+def grown(first: int, around: Any, full: dict[int, Ids], ruler: Ruler) -> Ids:
+    """The rows of a leader, and of every waiting leader that it leads to.
 
-    def __init__(self, grid: Grid, ruler: Ruler, min_pts: int):
-        self.ruler, self.min_pts = ruler, min_pts
-        n, d = len(ruler.points), len(grid.columns)
-        cells = grouped(grid.keys(grid.columns, grid.cuts), range(n)).values()
-        self.full = {cell[0]: cell for cell in cells if len(cell) >= min_pts}
-        leaders = sorted(chain(self.full, *[cell for cell in cells if len(cell) < min_pts]))
-        self.squares: dict[int, Square] = {}
-        self.square_of: dict[int, Square] = {}
-        keys = grid.keys([map(column.__getitem__, leaders) for column in grid.columns], 1)
-        for row, key in zip(leaders, keys):
-            square = self.squares.get(key) or self.squares.setdefault(key, Square(key))
-            square.waiting.append(row)
-            square.rows += self.full.get(row, (row,))
-            self.square_of[row] = square
-        nearest_first = sorted(product((0, -1, 1), repeat=d), key=lambda step: -step.count(0))
-        strides = grid.strides(1)
-        self.offsets = [sum(map(mul, step, strides)) for step in nearest_first]
-        self.tested, self.done = bytearray(n), 0
-        self.found = [NOISE] * n
-
-    def ids(self) -> list[int]:
-        ids, j = self.found, 0
-        for row in self.square_of:
-            if ids[row] == NOISE and self._is_new_core(row):
-                self._grow(row, j)
-                j += 1
-        for row, cell in self.full.items():
-            for member in cell:
-                ids[member] = ids[row]
-        return ids
-
-    def _is_new_core(self, row: int) -> bool:
-        """Whether the row is a core point that has not been asked about before."""
-        if self.tested[row]:
-            return False
-        self.tested[row] = True
-        self.done += 1
-        if self.done % 256 == 1:
-            progress.show(f"{100 * self.done // len(self.square_of)}% of points searched")
-        square = self.square_of[row]
-        if not square.around:
-            key, get = square.key, self.squares.get
-            square.around = [other for offset in self.offsets if (other := get(key + offset))]
-        if row in self.full:
-            return True
-        candidates = chain.from_iterable(map(attrgetter("rows"), square.around))
-        return len(self.ruler.neighbors(row, candidates, self.min_pts)) == self.min_pts
-
-    def _grow(self, first: int, j: int) -> None:
-        """Give the id j to a core point, and to every waiting leader that it leads to.
-
-        Leaders that are neighbors join at once. Where a full cell is involved, other rows may
-        be neighbors though the leaders are not. That search comes last, when few still wait.
-        """
-        ids, full, square_of, ruler = self.found, self.full, self.square_of, self.ruler
-        ids[first] = j
-        square_of[first].waiting.remove(first)
-        fresh = [first]
-        unfinished: list[int] = []
-        while cores := fresh or unfinished:
-            row = cores.pop()
-            waiting = []
-            for square in square_of[row].around:
-                waiting += square.waiting
-            if not waiting:
-                continue
-            if cores is fresh:
-                joining = ruler.neighbors(row, waiting)
-                if row in full or not full.keys().isdisjoint(waiting):
-                    unfinished.append(row)
-            else:
-                cell = full.get(row, [row])
-                joining = [
-                    other
-                    for other in waiting
-                    if (row in full or other in full)
-                    and ruler.touch(cell, full.get(other, [other]))
-                ]
-            for other in joining:
-                ids[other] = j
-                square_of[other].waiting.remove(other)
-                if self._is_new_core(other):
-                    fresh.append(other)
+    Leaders that are neighbors join at once. Where a full cell is involved, other rows may be
+    neighbors though the leaders are not. That search comes last, when few still wait.
+    """
+    fresh = [first]
+    piece: Ids = []
+    unfinished: Ids = []
+    while queue := fresh or unfinished:
+        row = queue.pop()
+        waiting = []
+        cell = full.get(row, (row,))
+        for leaders in around[row]:
+            waiting += leaders
+        if queue is fresh:
+            piece += cell
+            joining = waiting and ruler.neighbors(row, waiting)
+            if waiting and (row in full or not full.keys().isdisjoint(waiting)):
+                unfinished.append(row)
+        else:
+            pairs = (other for other in waiting if row in full or other in full)
+            joining = [other for other in pairs if ruler.touch(cell, full.get(other, (other,)))]
+        for other in joining:
+            around[other][0].remove(other)
+        fresh += joining
+    return piece
 
 
 # == The sieve ==========================================================================
 #
-# Each coordinate is cut down to a level: a count of small steps, modulo 255 so that no
-# outlier can coarsen it. Points whose levels differ by m are at least m - 1 steps apart in
-# that column, and the sum of those squares is a lower bound on their squared distance. For
-# a block, a table gives one column's terms for all its points at once, in lanes of 2 bytes.
+# A sieve holds one block of rows. It cuts each column into equal steps, and a value's level is the
+# number of edges that are not above it. Points whose levels differ by m are at least m - 1 steps
+# apart in that column. A table gives the squares of those gaps for the whole block at once, in
+# lanes of 16 bits, so the sum over the columns bounds all the squared distances from below.
+#
+# If the edges reach eps past the block, the gaps are also at most m + 1 steps, and a small
+# enough sum proves a neighbor. Rounding moves an edge by under 2**-11 of a step, as no step is
+# under 2**-40 of the values; SLACK covers that. Uses: DBSCAN, Neighbors.
 
-LEVELS = 255  # The last byte value marks the high half of each lane.
-SPARSE = 0.6  # If this share of two blocks lacks neighbors, one search had better serve both.
-SMALL_BLOCK = 300  # Up to here, measuring every pair costs less than making the tables.
-
-
-class Levels(dict[int, bytes]):
-    """Each row's levels, made on demand, and the term for each difference in level."""
-
-    def __init__(self, ruler: Ruler):
-        self.ruler, d = ruler, len(ruler.points[0])
-        steps = min(3 * d + 4, 64)  # To eps. More make a finer sieve, but need more tables.
-        self.step = min(ruler.outer, 1e300) / steps
-        cap = min(255, 2**15 // d)  # No sum of terms may overflow its lane.
-        # Each lane starts with this high byte, so that a sum past the limit sets its flag.
-        self.high = 128 - max(1, cap * d // 2000)
-        limit = 2**15 - 256 * self.high - 1  # What a distance of eps comes to.
-        gaps = [max(0, min(m, LEVELS - m) - 1.001) / steps for m in range(LEVELS)]
-        self.terms = bytes([min(cap, floor(gap * gap * limit)) for gap in gaps]) * 2
-
-    def __missing__(self, row: int) -> bytes:
-        step, period = self.step, LEVELS * self.step  # The remainder is exact for any magnitude.
-        self[row] = bytes([floor(x % period / step) % LEVELS for x in self.ruler.points[row]])
-        return self[row]
+BLOCK = 250  # Rows to a block, for each column: fewer prune better, more spread the cost of a call.
+BLOCK_VALUES = 300_000  # At most, so that a block's tables stay under 150 MB whatever eps is.
+EDGES = 254  # The last of a byte's values marks the high half of each lane.
+SLACK = 1.01
+STAGE = 16  # Columns that are added before the next look at what is left.
 
 
 class Tables(dict[int, int]):
     """One column's terms for a block, by the level of the point in question. Made on demand."""
 
-    def __init__(self, levels: bytes, terms: bytes, high: int):
-        self.terms, self.high = terms, high
-        self.lanes = bytearray([LEVELS, LEVELS]) * len(levels)
-        self.lanes[::2] = levels
+    def __init__(self, column: Floats, outer: float, limit: int):
+        """A gap of outer comes to the limit, but a term stops at 255."""
+        xs = sorted(column)
+        margin = outer * sqrt(255 / limit)
+        low = xs[len(xs) // 16]
+        high = xs[~(len(xs) // 16)]
+        spread = 2 * (high - low) + outer  # Outliers beyond this would make the steps coarse.
+        low = max(xs[0], low - spread)
+        high = min(xs[-1], high + spread)
+        step = max((high - low + 2 * margin) / (EDGES - 4), max(-low, high) / 2**40)
+        self.edges = [low - margin + step * i for i in range(-1, EDGES - 1)]
+        self.error = 2 * SLACK * step if (low, high) == (xs[0], xs[-1]) else inf
+        terms = [
+            floor(((m - SLACK) * step / outer) ** 2 * limit)
+            for m in range(2, EDGES + 1)
+            if (m - SLACK) * step < margin
+        ]
+        half = bytes([0, *terms]).ljust(EDGES, b"\xff")
+        self.terms = half[::-1] + b"\0" + half
+        self.lanes = bytearray([255, 255]) * len(xs)
+        self.lanes[::2] = map(bisect, repeat(self.edges), column)
 
     def __missing__(self, level: int) -> int:
-        terms = self.terms[LEVELS - level : 2 * LEVELS - level] + bytes([self.high])
+        terms = self.terms[EDGES - level : 2 * EDGES + 1 - level] + b"\0"
         table = self[level] = int.from_bytes(self.lanes.translate(terms), "little")
         return table
 
 
 class Sieve:
-    """Finds any point's neighbors among some rows of a leaf. A mask is a set of those rows."""
+    """Finds any point's neighbors among some rows. A mask has a flag for each of some of those."""
 
-    def __init__(self, leaf: Block, rows: list[int], levels: Levels):
-        self.rows, self.levels = rows, levels
-        self.middle, self.reach = leaf.middle, leaf.radius + levels.ruler.outer
-        self.tables: list[Tables] = []
-        self.lanes = {row: lane for lane, row in enumerate(rows)}
-        self.everyone = kmeans.lane_ones(len(rows), 16) << 15
+    def __init__(self, ruler: Ruler, rows: Rows, stages: list[Rows]):
+        """The stages are the columns, in the order in which to try them."""
+        self.ruler = ruler
+        self.rows = rows
+        self.stages = stages
+        # Each term is rounded down, so more columns need a higher limit.
+        self.limit = min(max(EDGES, 8 * len(ruler.columns)), 30_000)
+        self.ones = int.from_bytes(b"\1\0" * len(rows), "little")
+        self.everyone = self.ones << 15
+        self.start = self.everyone - self.ones * (self.limit + 1)  # A sum over it sets the flag.
+        self.made: list[Any] = []  # The edges and the tables of the stages that were needed.
 
-    def mask(self, row: int) -> int:
-        return 1 << 16 * self.lanes[row] + 15
+    def sift(self, row: int, mask: int) -> tuple[int, int]:
+        """Masks of the rows that are neighbors of this one for sure, and of those that may be."""
+        point = self.ruler.points[row]
+        total = self.start
+        out = 0
+        proof = 0
+        for i, stage in enumerate(self.stages):
+            if not mask or i and self.size(mask) <= 3:  # Measuring those costs less than going on.
+                break
+            edges, tables, proof = self.made[i] if i < len(self.made) else self._make(stage)
+            levels = map(bisect, edges, map(point.__getitem__, stage))
+            total = sum(map(getitem, tables, levels), total ^ out)  # No lane can overflow.
+            out = total & self.everyone
+            mask ^= mask & out
+        maybe = total + proof & mask if proof and mask else mask
+        return mask ^ maybe, maybe
 
-    def neighbors(self, row: int, mask: int, most: int = 0) -> list[int]:
-        levels = self.levels
-        if dist(levels.ruler.points[row], self.middle) > self.reach:
-            return []
-        if not self.tables:
-            block, d = b"".join([levels[member] for member in self.rows]), len(levels[row])
-            self.tables = [
-                Tables(block[t::d], levels.terms, 0 if t else levels.high) for t in range(d)
-            ]
-        terms = map(getitem, self.tables, levels[row])
-        flags = sum(terms, next(terms)) & mask ^ mask
-        if not flags:
-            return []
-        return levels.ruler.neighbors(row, kmeans.flagged(flags, 16, self.rows), most)
+    def size(self, mask: int) -> int:
+        return mask and mask.to_bytes(2 * len(self.rows), "little").count(128)
 
+    def members(self, mask: int) -> Iterator[int]:
+        find = mask.to_bytes(mask.bit_length() // 8, "little").find
+        at = -1
+        while (at := find(128, at + 1)) >= 0:
+            yield self.rows[at >> 1]
 
-def shown(task: str, leaves: list[Block]) -> Iterator[Block]:
-    for done, leaf in enumerate(leaves):
-        progress.show(f"{task}, {100 * done // len(leaves)}% done")
-        yield leaf
+    def checked(self, row: int, mask: int, most: int = 0) -> Ids:
+        """The row's neighbors in the mask: all, or the first so many."""
+        return self.ruler.neighbors(row, self.members(mask), most)
 
-
-class SieveSearch:
-    """Counts neighbors, then joins the core points, with one block's sieve at a time."""
-
-    def __init__(self, ruler: Ruler, copies: list[int], min_pts: int, team: Team):
-        self.ruler, self.copies, self.team = ruler, copies, team
-        self.levels = Levels(ruler)
-        self.leaves = kmeans.leaves_of(list(zip(*ruler.points)))
-        self.root = kmeans.tree_of(self.leaves)
-        self.boxes: dict[Block, Box] = {}
-        self.lack = [min_pts - own for own in copies]  # Neighbors short of being a core point.
-        self.parent = list(range(len(copies)))  # Leads to the first core row of each cluster.
-
-    def ids(self) -> list[int]:
-        """Each row's id. A row is needy as long as it lacks neighbors."""
-        self._count("counting close neighbors", self._count_within)
-        self.needy = self._needy()
-        self._count("counting all neighbors", self._count_around)
-        self.needy = self._needy()
-        borders = self._join()
-        firsts: dict[int, int] = {}
-        ids = [
-            NOISE if lack > 0 else firsts.setdefault(self._first(row), len(firsts))
-            for row, lack in enumerate(self.lack)
+    def _make(self, stage: Rows) -> Any:
+        """Added to a sum, the proof sets the flag unless the point is surely a neighbor."""
+        ruler = self.ruler
+        limit = self.limit
+        proof = 0
+        tables = [
+            Tables(xs, ruler.outer, limit)
+            for xs in picked([ruler.columns[t] for t in stage], self.rows)
         ]
-        for row, core in borders:
-            if ids[row] == NOISE or ids[core] < ids[row]:
-                ids[row] = ids[core]
-        return ids
+        reach = (ruler.inner - hypot(*[table.error for table in tables])) / ruler.outer
+        if reach > 0 and len(self.stages) == 1:  # Each term was rounded down by less than 1.
+            proof = self.ones * (limit + len(stage) + 1 - floor(reach * reach * limit))
+        self.made.append(([table.edges for table in tables], tables, proof))
+        return self.made[-1]
 
-    def _needy(self) -> dict[Block, list[int]]:
-        return {leaf: [row for row in leaf.rows if self.lack[row] > 0] for leaf in self.leaves}
 
-    def _around(self, leaf: Block, work: Mapping[Block, Sized]) -> Iterator[Block]:
-        """The other leaves that have work, and may hold a neighbor of a point in this one."""
-        stack, reach = [self.root], leaf.radius + self.ruler.outer
-        while stack:
-            block = stack.pop()
-            if dist(block.middle, leaf.middle) <= block.radius + reach:
-                stack += block.children
-                if block is not leaf and work.get(block) and self._boxes_meet(leaf, block):
-                    yield block
+class Block:
+    """Some rows, and their ranges in some columns."""
 
-    def _boxes_meet(self, a: Block, b: Block) -> bool:
-        for leaf in (a, b):
-            self.boxes[leaf] = self.boxes.get(leaf) or self.ruler.box(leaf.rows)
-        return not self.ruler.apart(self.boxes[a], self.boxes[b])
+    pieces: Any = ()  # Of its core rows, once they are known.
 
-    def _count(self, task: str, count: Callable[[Block], None]) -> None:
-        """Count in this process's share of the leaves, then add in what the others counted."""
-        before, n = self.lack.copy(), len(self.lack)
-        for leaf in shown(task, self.team.share(self.leaves)):
-            count(leaf)
-        found = self.team.pool(list(map(sub, before, self.lack)))
-        self.lack = [lack - sum(found[row::n]) for row, lack in enumerate(before)]
+    def __init__(self, columns: Columns, rows: Ids):
+        self.rows = self.needy = rows  # The second are those that still lack neighbors.
+        self.ranges = [(xs, min(own), max(own)) for xs, own in zip(columns, picked(columns, rows))]
+        self.met: Ids = []  # Any block's needy rows that have a neighbor here.
 
-    def _count_within(self, leaf: Block) -> None:
-        """Most points of dense data find enough neighbors in their own block, and stop there."""
-        if len(leaf.rows) > SMALL_BLOCK:
-            self._count_for(leaf.rows, Sieve(leaf, leaf.rows, self.levels))
-        else:
-            for place, row in enumerate(leaf.rows):
-                self._count_both_ways(row, self.ruler.neighbors(row, leaf.rows[:place]))
+    def within(self, other: Block, reach: float, rows: Rows) -> Rows:
+        """Of these rows of the block, those that are within reach of the other in each column."""
+        for (xs, a, b), (_, low, high) in zip(self.ranges, other.ranges):
+            if low - b > reach or a - high > reach:
+                return ()
+            if low - a > reach or b - high > reach:
+                rows = [row for row in rows if low - xs[row] <= reach >= xs[row] - high]
+        return rows
 
-    def _count_around(self, leaf: Block) -> None:
-        sieve = Sieve(leaf, leaf.rows, self.levels)
-        for block in self._around(leaf, self.needy):
-            if any(len(self.needy[b]) <= SPARSE * len(b.rows) for b in (leaf, block)):
-                self._count_for(self.needy[block], sieve)
-            elif block.rows[0] > leaf.rows[0]:  # Otherwise the block's own turn counts for both.
-                for row in block.rows:
-                    self._count_both_ways(row, sieve.neighbors(row, sieve.everyone))
 
-    def _count_for(self, rows: list[int], sieve: Sieve) -> None:
-        lack, copies = self.lack, self.copies
-        for row in rows:
-            if lack[row] > 0:
-                for other in sieve.neighbors(row, sieve.everyone, lack[row] + 1):
-                    if other != row:
-                        lack[row] -= copies[other]
+def widest_first(columns: Columns, rows: Rows) -> Ids:
+    """The columns' numbers, by how far a sample of the rows spreads in them."""
+    spreads = map(kmeans.scatter_of, picked(columns, rows[:: len(rows) // 64 + 1]))
+    return [t for _, t in sorted(zip(spreads, count()), reverse=True)]
 
-    def _count_both_ways(self, row: int, neighbors: list[int]) -> None:
-        for other in neighbors:
-            self.lack[row] -= self.copies[other]
-            self.lack[other] -= self.copies[row]
 
-    def _join(self) -> list[tuple[int, int]]:
-        """Split each block's core points into pieces, and join those to earlier blocks' pieces.
+def blocks_of(columns: Columns, size: float) -> Iterator[Block]:
+    """The rows in blocks of near neighbors, by splitting the widest column at its mean."""
+    stack = [list(range(len(columns[0])))]
+    while stack:
+        if len(rows := stack.pop()) <= size:
+            yield Block(columns, rows)
+            continue
+        xs = columns[widest_first(columns, rows)[0]]
+        mean = sum(map(xs.__getitem__, rows)) / len(rows)
+        halves = [row for row in rows if xs[row] < mean], [row for row in rows if xs[row] >= mean]
+        stack += halves if all(halves) else (rows[::2], rows[1::2])
 
-        Return the border rows, each paired with the first row of every piece that it touches.
-        """
-        pieces: dict[Block, list[list[int]]] = {}
-        borders: list[tuple[int, int]] = []
-        mine = set(self.team.share(self.leaves))
-        for leaf in shown("joining core points", self.leaves):
-            sieve = Sieve(leaf, [row for row in leaf.rows if self.lack[row] <= 0], self.levels)
-            if not sieve.rows:
-                continue
-            own = sorted(self._pieces(sieve), key=lambda pair: -len(pair[0]))
-            pieces[leaf] = [piece for piece, _ in own]
-            masks = {piece[0]: mask for piece, mask in own}
-            head = {row: piece[0] for piece, _ in own for row in piece}
-            for block in self._around(leaf, pieces):
-                for piece in pieces[block]:
-                    self._link(piece, sieve, masks, head)
-            for block in (leaf, *self._around(leaf, self.needy)) if leaf in mine else ():
-                for row in self.needy[block]:
-                    borders += {(row, head[core]) for core in sieve.neighbors(row, sieve.everyone)}
-        return self.team.pool(borders)
 
-    def _pieces(self, sieve: Sieve) -> Iterator[tuple[list[int], int]]:
-        """The connected sets among the sieve's rows, each with its mask."""
+def search_sieve(ruler: Ruler, min_pts: int, team: Team) -> Findings:
+    """Count each row's neighbors, then join the core rows, with one block's sieve at a time."""
+    n = len(ruler.points)
+    d = len(ruler.columns)
+    reach = ruler.outer
+    order = widest_first(ruler.columns, range(n))
+    stages: Any = [order[t : t + STAGE] for t in range(0, d, STAGE)]
+    size = min(BLOCK * min(d, STAGE), 1 + BLOCK_VALUES / d, BLOCK + n / 1.5)
+    blocks = list(blocks_of([ruler.columns[t] for t in stages[0]], size))
+    mine = team.share(blocks)
+    lack = [min_pts] * n  # How many neighbors a row is short of being a core point.
+    # Most points of dense data find enough neighbors in their own block, so those come first.
+    for block in tracked("counting neighbors", [*dict.fromkeys([*mine, *blocks])]):
+        sieve = Sieve(ruler, block.rows, stages)
+        for other in mine:
+            for row in (rows := other.within(block, reach, other.needy)):
+                sure, maybe = sieve.sift(row, sieve.everyone)
+                left = lack[row] - sieve.size(sure)
+                if maybe and left > 0:
+                    left -= len(sieve.checked(row, maybe, left))
+                if 0 < left < lack[row]:
+                    block.met.append(row)
+                lack[row] = left
+            if rows:
+                other.needy = [row for row in other.needy if lack[row] > 0]
+    not_core = set(team.pool([row for block in mine for row in block.needy]))
+    forest = Forest()
+    borders: Any = {}
+    for block in tracked("joining core points", blocks):
+        if cores := [row for row in block.rows if row not in not_core]:
+            pieces = Pieces(sieve := Sieve(ruler, cores, stages))
+            for other in mine:
+                for piece in other.pieces:
+                    pieces.link(piece[0], other.within(block, reach, piece), forest)
+            for row in not_core.intersection(block.met):
+                borders.setdefault(row, []).extend(pieces.touched(row, sieve.everyone))
+            block.pieces = [*pieces]
+    links = [*zip(forest, forest), *forest.items()]
+    return ([piece for block in blocks for piece in block.pieces], links, borders.items())
+
+
+class Pieces(list["Ids"]):
+    """The connected sets among a sieve's rows."""
+
+    def __init__(self, sieve: Sieve):
+        self.sieve = sieve
         left = sieve.everyone
-        for first in sorted(sieve.rows):
-            if left & sieve.mask(first):
-                piece, before = [first], left
-                left ^= sieve.mask(first)
+        self.of: dict[int, Any] = {}  # For any row, its piece's first row and mask.
+        flags = dict(zip(sieve.rows, count(15, 16)))
+        for first in sieve.rows:
+            if first not in self.of:
+                piece = [first]
+                before = left
+                left ^= 1 << flags[first]
                 for row in piece:
-                    for other in sieve.neighbors(row, left) if left else ():
-                        left ^= sieve.mask(other)
-                        self.parent[other] = first
+                    sure, maybe = sieve.sift(row, left)
+                    for other in chain(sieve.members(sure), sieve.checked(row, maybe)):
                         piece.append(other)
-                yield piece, before ^ left
+                        left ^= 1 << flags[other]
+                self.append(piece)
+                self.of |= dict.fromkeys(piece, (first, before ^ left))
 
-    def _link(
-        self, piece: list[int], sieve: Sieve, masks: dict[int, int], head: dict[int, int]
-    ) -> None:
-        """Join a piece to each of the sieve's pieces that it touches."""
-        foreign = sieve.everyone
-        for other in islice(masks, len(piece)):  # Testing more would cost more than it saves.
-            if self._first(other) == self._first(piece[0]):
-                foreign ^= masks[other]
-        for row in piece:
-            while foreign and (cores := sieve.neighbors(row, foreign, 1)):
-                foreign ^= masks[head[cores[0]]]
-                low, high = sorted([self._first(row), self._first(cores[0])])
-                self.parent[high] = low
+    def touched(self, row: int, mask: int) -> Iterator[int]:
+        """The first row of each piece in the mask that has a neighbor of this row."""
+        sure, maybe = self.sieve.sift(row, mask)
+        while found := sure | maybe:
+            first, own = self.of[self.sieve.rows[found.bit_length() // 16 - 1]]
+            if sure & own or self.sieve.checked(row, maybe & own, 1):
+                yield first
+            sure = sure & ~own
+            maybe = maybe & ~own
 
-    def _first(self, row: int) -> int:
-        parent = self.parent
-        while parent[row] != row:
-            parent[row] = parent[parent[row]]
-            row = parent[row]
-        return row
+    def link(self, first: int, rows: Rows, forest: Forest) -> None:
+        """Join another block's piece to each of these that it touches, through some of its rows."""
+        foreign = self.sieve.everyone
+        for piece in self[: len(rows)]:  # Testing more would cost more than it saves.
+            if forest.head(piece[0]) == forest.head(first):
+                foreign ^= self.of[piece[0]][1]
+        for row in rows:
+            for other in self.touched(row, foreign):
+                forest.join(first, other)
+                foreign ^= self.of[other][1]
+            if not foreign:
+                break
+
+
+# == Choosing EPS =======================================================================
+#
+# A point's core distance is the least EPS at which it is a core point. Uses: DBSCAN.
+
+SAMPLE_WORK = 400_000_000  # Sampled rows, times all rows, times (columns + 15): two seconds' worth.
+
+
+def suggestions(columns: Columns, min_pts: int, team: Team) -> tuple[Floats, str]:
+    """The sorted core distances of all the rows or a sample, and a table of results.
+
+    Its EPS values rise by equal factors, from the median distance to beyond the largest.
+    """
+    from heapq import nsmallest
+
+    def core_distance(row: int) -> float:
+        return nsmallest(min_pts, map(dist, points, repeat(points[row])))[-1]
+
+    n = len(columns[0])
+    points = list(zip(*columns))
+    results = {}
+    kmeans.whole("MinPts", min_pts, n)
+    rows = kmeans.sample_of(range(n), 30 + SAMPLE_WORK // n // (len(columns) + 15))
+    distances = sorted(team.map("measuring distances", core_distance, rows))
+    low = next(filter(None, distances[len(rows) // 2 :]), 0)  # Copies can make the median 0.
+    for step in tracked("trying each EPS", range(8)):
+        eps = float(f"{low * max(3, 1.5 * distances[-1] / (low or 1)) ** (step / 7):.2g}")
+        members = kmeans.members_of(cluster(columns, eps, min_pts, team).ids)
+        noise = len(members.pop(NOISE, ()))
+        results[eps] = eps, len(members), noise, max(map(len, members.values()), default=0)
+    table = kmeans.aligned(zip(("EPS", "clusters", "noise", "largest"), zip(*results.values())))
+    return (
+        distances,
+        f"MinPts {min_pts}. Look for a number of clusters that holds for several EPS.\n{table}",
+    )
 
 
 # == The command line ===================================================================
+#
+# Uses: DBSCAN, Choosing EPS, and the Job of kmeans.py.
 
 HELP = f"""\
 usage: dbscan.py FILE EPS [options]   print each row's cluster id; noise is -1
-  --min-pts N       neighbors of a core point, itself included (dimensions + 1)
-  --output FORM     ids or summary
+       dbscan.py FILE --suggest       print a table of EPS values to choose from
+  --output ids|table|summary
+  --min-pts N             neighbors of a core point, with itself (columns + 1)
+  --suggest               with --plot, also draw the EPS that each row needs
 {kmeans.SHARED_HELP}examples:
   python dbscan.py data.txt 0.1
+  python dbscan.py iris.csv --suggest
   python dbscan.py iris.csv 0.42 --output summary --plot iris.svg
 """
-SIEVE_WORK = 50  # A value costs the sieve about as much as so many centers cost k-means.
+RUNS = 8  # A search costs about as much as so many runs of k-means.
 
 
-def cluster_file(command: kmeans.Command) -> NoReturn:
-    if len(command.words) != 2:
-        raise kmeans.UsageError("give a FILE and then EPS, the distance between neighbors")
-    path, word = command.words
+def cluster_file(job: kmeans.Job) -> Text:
+    options = job.options
+    if len(options.words) != (1 if options.suggest else 2) or options.suggest and options.output:
+        kmeans.refuse("give a FILE and then EPS, the distance between neighbors, or only --suggest")
+    path, word, *_ = *options.words, "0"
     try:
         eps = kmeans.java_float(word.encode())
     except (ValueError, OverflowError):
         eps = inf
-    if not is_eps(eps):
-        raise kmeans.UsageError(f"EPS must be a finite number, 0 or more; it is {word!r}")
-    min_pts = command.number("--min-pts", 0)
-    table, columns = command.load(path)
-    min_pts = min_pts or len(columns) + 1
-    method = f"DBSCAN, EPS {eps!r}, MinPts {min_pts}"
-    n, d = len(columns[0]), len(columns)
-    if d <= GRID_DIMENSIONS:  # The grid is searched in one piece.
-        result = cluster(columns, eps, min_pts)
-    else:
-        plan = list(map(list, columns)), eps, min_pts  # Lists can be sent to another process.
-        result = kmeans.on_all_cores(SIEVE_WORK * n * d, n * (d + 10), cluster, *plan)
-    command.finish(kmeans.Outcome(table, result, method, "--scale" in command.options))
+    if not 0 <= eps < inf:
+        kmeans.refuse(f"EPS must be a finite number, 0 or more; it is {word!r}")
+    table = job.read(path)
+    min_pts = options.min_pts or len(table.columns) + 1
+    if options.suggest:
+        distances, text = kmeans.in_team(table.columns, 10 * RUNS, suggestions, min_pts)
+        if options.plot:
+            picture = kmeans.Picture()
+            job.source = options.plot
+            names = "rows, or a sample of them, in order", "the EPS at which a row becomes core"
+            picture.curve(names, distances, len(distances) // 2)
+            picture.save(options.plot)
+        return [text]
+    result = kmeans.in_team(table.columns, RUNS, cluster, eps, min_pts)
+    if not result.k and sys.stderr.isatty():
+        job.notes = [*job.notes, "every row is noise; --suggest shows EPS values to try"]
+    return job.finish(table, result, options.output or "ids")
 
 
-def main() -> None:
-    kmeans.Command("dbscan.py", HELP, "--min-pts=", ("ids", "summary")).run(cluster_file)
+def main(argv: Cells) -> int:
+    return kmeans.Job().run("dbscan.py", HELP, cluster_file, argv)
+
+
+def launch() -> NoReturn:
+    kmeans.launch(main)
 
 
 if __name__ == "__main__":
-    main()
+    launch()

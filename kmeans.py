@@ -2,28 +2,33 @@
 
     python kmeans.py data.txt 2         one cluster id per row; --help has the rest
 
-    >>> kmeans([[0.9], [0.01], [0.95], [0.2], [0.11]], 2).ids
+    >>> kmeans([0.9, 0.01, 0.95, 0.2, 0.11], 2).ids
     [0, 1, 0, 1, 1]
 
-The sections, in order:
+Data flows one way: read, cluster, describe, draw. The sections, in order:
 
     Lloyd's algorithm   the answer, as plain arithmetic defines it
     Starts, restarts    where the centers begin, and the best of several runs
     Choosing k          the gap statistic and the elbow
-    Columns             how points are checked and held
+    Medoids             clusters around k of the rows
+    Ward                clusters by merging
+    Points              how points are checked, held and scaled
     Blocks              near points grouped, so that many are settled at once
     Lanes               big integers as vector registers
     The engine          Lloyd's two steps on blocks and lanes, and why they are exact
     Reading             numbers, and the assignment's labeled rows
     Other tables        counted points, ARFF, and what spreadsheets, R and pandas save
-    Describing          ids, report and summary
+    Measures            silhouettes, the Rand index and principal components
+    Describing          ids, table, report and summary
     Drawing             the SVG picture
-    Long work           a progress line, and a team of processes; only commands start them
+    Long work           progress, and a team of processes; only commands start them
     The command line    options in, results or one line of error out
 
 There are n points of d coordinates, and k clusters. A row is a point's position in the
-input, and a column is one coordinate of every point. An id (often j) numbers a cluster
-and its center. A label is a row's text in the file, and never affects the result.
+input, and a column (often t) is one coordinate of every point. An id (often j) numbers a
+cluster and its center. A gap is the distance between two points, except in "Choosing k".
+The WCSS is the within-cluster sum of squares. A label is a row's text in the file, and
+never affects the result.
 
 A course-size run is mostly start-up, so what only an option needs is imported there.
 """
@@ -36,88 +41,113 @@ if (_python := sys.version_info) < (3, 9):  # This program needs Python 3.9 or l
     sys.exit("This program needs Python 3.9 or later, not {}.{}.".format(*_python))
 
 import gc
+import marshal
 import os
-from bisect import bisect
-from io import BytesIO, TextIOWrapper
+from bisect import bisect, insort
+from io import BufferedRWPair, BytesIO, FileIO, TextIOWrapper
 from itertools import accumulate, chain, compress, count, islice, repeat
-from math import ceil, dist, floor, frexp, fsum, hypot, inf, log, sqrt
-from operator import add, eq, mul, not_, sub
+from math import ceil, dist, floor, frexp, fsum, hypot, inf, isqrt, log, nan, nextafter, sqrt
+from operator import add, eq, ge, itemgetter, length_hint, mul, sub
 from struct import Struct, pack
 from struct import error as StructError
 from time import monotonic
 
-TYPE_CHECKING = False  # Importing typing would take as long as a small run.
+__version__ = "2.0.0"
+__all__ = ["kmeans", "medoids", "sweep", "ward"]
+
+TYPE_CHECKING = False  # Importing typing and functools would add a third to a small run.
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
-    from random import Random
+    from functools import cached_property as lazy
     from typing import Any, NoReturn, TypeVar
+    from typing import NamedTuple as Record
 
     Point = tuple[float, ...]
-    Columns = Sequence[Sequence[float]]
+    Points = list[Point]
+    Floats = Sequence[float]
+    Columns = Sequence[Floats]
+    Units = Sequence[tuple[float, float]]  # For each column, the origin and the length of 1.
+    Rows = Sequence[int]
+    Ids = list[int]
+    Cells = Sequence[str]
+    Text = Iterable[str]  # In pieces.
+    Head = dict[int, Cells]  # A file's first lines, by number.
     T = TypeVar("T")
+else:
 
-__version__ = "1.0.0"
+    class Record:
+        """Named fields that never change, like those of a NamedTuple."""
 
-MAX_BYTES = 200_000_000
-MAX_VALUES = 20_000_000
-MAX_MAGNITUDE = 1e150  # Squares of larger values could overflow.
+        def __init__(self, *values, **named):
+            vars(self).update(zip(type(self).__annotations__, values), **named)
+
+        def __setattr__(self, name, value):
+            raise AttributeError(name)
+
+    class lazy:
+        """An attribute that is worked out on first use, like a cached_property."""
+
+        def __init__(self, method):
+            self.method = method
+
+        def __get__(self, owner, _):
+            return vars(owner).setdefault(self.method.__name__, self.method(owner))
+
+
+class InputError(ValueError):
+    """Bad input, as opposed to a fault of ours. The message says what to do."""
 
 
 # == Lloyd's algorithm ==================================================================
+#
+# The answer is what nearest() and means() give. Uses: Starts, Points, The engine, Long work.
 
 
 def kmeans(
-    points: Iterable[Iterable[float]],
-    k: int,
-    *,
-    init: str = "",
-    restarts: int = 1,
-    seed: object = None,
-) -> Clustering:
+    points: Any, k: int, *, init: Any = "", restarts: int = 1, seed: object = None
+) -> Partition:
     """Cluster the points into k clusters. Bad input raises ValueError.
 
-    One run starts from the first k points and several from kmeans++, unless init says
-    otherwise. Without a seed, a fresh one is drawn.
+    The points are rows of numbers, a flat list of numbers, a numpy array or a pandas frame.
+    init is "first", "forgy", "kmeans++" or a list of k centers. By default one run starts
+    from the first k points and several from kmeans++. Without a seed, a fresh one is drawn.
     """
-    init = init or ("first" if restarts == 1 else "kmeans++")
-    seed = os.urandom(8).hex() if seed is None else seed
-    return best_of(Space(columns_of(points)), k, init, restarts, seed)
+    if not isinstance(init, str):
+        init = list(zip(*columns_of(init)))
+    return best_of(columns_of(points), k, Starts(init, restarts, seed), ALONE)
 
 
-def lloyd(
-    space: Space, centers: list[Point], team: Team | None = None, suspects: tuple[int, ...] = ()
-) -> Clusters:
+def lloyd(space: Space, centers: Points) -> Partition:
     """Assign the points and move the centers until a pass changes no id.
 
-    Each point goes to the center at the least squared() distance, the lowest id on a
-    tie. Each center moves as means() says. Rounding can make this cycle, and then the
-    first assignment that comes round again is the answer. To keep memory small, only a
-    fingerprint of each assignment is kept. One that repeats is a suspect: the run starts
-    over, and keeps the assignments with that fingerprint whole.
+    Equivalent to repeating these two lines, which Run does much faster:
+
+        ids = [nearest(point, centers) for point in points]
+        centers = means(columns, ids, centers)
+
+    Rounding can make this cycle. The first assignment that comes round again is then the answer.
     """
-    clusters = Clusters(space, centers, team or ALONE)
-    seen: set[object] = set()
-    while clusters.assign_points():
-        clusters.move_centers()
-        fingerprint = clusters.fingerprint()
-        state = tuple(clusters.ids()) if fingerprint in suspects else fingerprint
-        if state in seen:
-            if fingerprint in suspects:
-                break
-            return lloyd(space, centers, team, (*suspects, fingerprint))
-        seen.add(state)
-    return clusters
+    run = Run(space, centers)
+    while run.assign_points() and not run.is_repeating():
+        run.move_centers()
+    return run.result()
+
+
+def nearest(point: Point, centers: Points) -> int:
+    """The id of the center at the least squared distance; the lowest id on a tie."""
+    distances = [squared(point, center) for center in centers]
+    return distances.index(min(distances))
 
 
 def squared(p: Point, q: Point) -> float:
     """The squared distance, added up from the first dimension to the last."""
     total = 0.0
-    for a, b in zip(p, q):
-        total += (a - b) * (a - b)
+    for difference in filter(None, map(sub, p, q)):  # Zeros add nothing.
+        total += difference * difference
     return total
 
 
-def means(columns: Columns, ids: list[int], centers: list[Point]) -> list[Point]:
+def means(columns: Columns, ids: Ids, centers: Points) -> Points:
     """Each cluster's mean, added up in row order. An empty cluster keeps its center."""
     sizes = [0] * (len(centers) + 1)  # The spare place takes DBSCAN's noise, id -1.
     for j in ids:
@@ -133,293 +163,498 @@ def means(columns: Columns, ids: list[int], centers: list[Point]) -> list[Point]
 
 
 class Clustering:
-    """A result: ids by row, centers by id, wcss, and how many passes it took."""
+    """A result: ids by row, centers by id, and the wcss. Each method adds what it knows."""
 
-    def __init__(self, columns: Columns, ids: list[int], centers: list[Point], passes: int = 0):
-        self.ids, self.passes = ids, passes
-        self._columns, self._estimates = columns, centers
-        self._centers: list[Point] = []  # Most runs want only ids, so this waits until asked.
+    curves: Any = None  # From a sweep: each of WCSS, gap and standard error, for k = 1, 2...
+    medoids: Rows = ()  # By id.
+    merges: Sequence[Merge] = ()  # All of Ward's, in order.
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Clustering, (list(map(list, self._columns)), self.ids, self._estimates, self.passes)
+    def __init__(self, columns: Columns, ids: Ids, homes: Points, **facts: Any):
+        """homes has a point for each cluster. It is the center of one that is empty."""
+        self.ids = ids
+        self.k = len(homes)
+        self._columns = columns
+        self._homes = homes
+        self.facts = facts  # For people: the method, its seed and so on.
+
+    def __repr__(self) -> str:
+        return f"<{self.facts['Method']}: n {len(self.ids)}, k {self.k}, wcss {self.wcss:.7g}>"
+
+    @lazy
+    def means(self) -> Points:  # Most runs want only ids.
+        return means(self._columns, self.ids, self._homes)
 
     @property
-    def centers(self) -> list[Point]:
-        self._centers = self._centers or means(self._columns, self.ids, self._estimates)
-        return self._centers
+    def centers(self) -> Points:
+        return self._homes if self.medoids else self.means
 
-    @property
+    @lazy
     def wcss(self) -> float:
-        """The within-cluster sum of squares. Noise is in no cluster."""
+        """The sum of the squared distances to the clusters' means. Noise is in no cluster."""
         return fsum(
-            fsum([(e := x - center[j]) * e for j, x in zip(self.ids, column) if j >= 0])
-            for column, center in zip(self._columns, zip(*self.centers))
+            fsum([(e := x - mean[j]) * e for j, x in zip(self.ids, column) if j >= 0])
+            for column, mean in zip(self._columns, zip(*self.means))
         )
+
+
+class Partition(Clustering):
+    """A result with no noise, whose centers stand for their clusters."""
+
+    def predict(self, points: Any) -> Ids:
+        """The id of the nearest center for each of these points."""
+        return assigned(columns_of(points), self.centers)
 
 
 # == Starts, restarts ===================================================================
 #
-# Each run draws from its own generator, named by a string, so no result depends on which
-# process does the run. Only random() is used: Python promises its sequence for a seed.
+# Where a run begins, and which of several wins. Each run draws from its own generator, named
+# by a string, so no result depends on which process does the run.
+# Uses: Lloyd's algorithm, Points, The engine, Long work.
+
+SEEDING_ROWS = 2000  # kmeans++ looks at so many rows, and 10 more for each center.
+ALIKE = 1 + 1e-12  # Totals within this factor count as equal: math.dist's last bit varies.
 
 
-def generator(name: str) -> Random:
+class Starts:
+    """How the runs begin: "first", "forgy", "kmeans++", or a list of centers."""
+
+    def __init__(self, init: Any, restarts: int, seed: object):
+        self.numbers = range(whole("restarts", restarts))
+        self.init = init or ("first" if restarts == 1 else "kmeans++")
+        self.seed = packed(os.urandom(4)) if seed in (None, "") else seed
+
+    def run(self, space: Space, k: int, number: int) -> Partition:
+        """The result of the restart of this number."""
+        init = self.init
+        seed = f"{self.seed} {number} {k}"
+        if init == "forgy":
+            init = points_at(space.columns, forgy(space.n, k, seed))
+        elif init == "kmeans++":
+            init = plus_plus(space, k, seed)
+        elif self.numbers[1:]:
+            raise InputError("for several runs, init must be forgy or kmeans++")
+        elif init == "first":
+            init = points_at(space.columns, range(k))
+        elif isinstance(init, str) or len(init) != k:
+            raise InputError(f"init must be first, forgy, kmeans++, or a list of {k} centers")
+        return lloyd(space, init)
+
+
+def generator(name: str) -> Any:
+    """Draws from [0, 1). Of all that Random offers, Python promises only this for a seed."""
     from random import Random
 
-    return Random(name)
+    return Random(name).random
 
 
-def forgy(space: Space, k: int, rng: Random) -> list[Point]:
-    """The points of k different rows, drawn uniformly."""
-    rows: dict[int, None] = {}
+def forgy(n: int, k: int, seed: str) -> Rows:
+    """k different rows of n, drawn uniformly."""
+    random = generator(seed)
+    rows: Any = {}
     while len(rows) < k:
-        rows[int(rng.random() * space.n)] = None
-    return [point_at(space.columns, row) for row in rows]
+        rows[int(random() * n)] = None
+    return list(rows)
 
 
-def plus_plus(space: Space, k: int, rng: Random) -> list[Point]:
-    """Greedy k-means++ (Arthur and Vassilvitskii, 2007).
+def plus_plus(space: Space, k: int, seed: str) -> Points:
+    """Greedy k-means++ (Arthur and Vassilvitskii, 2007), on a sample where the rows are many.
 
-    A point's weight is its squared distance to the nearest center so far. Each new center
-    is the one of a few points, drawn by weight, that lowers the total weight most.
+    A point's cost is its squared distance to the nearest center so far, over its odds. Each
+    new center is the one of a few points, drawn by cost, that leaves the least total cost.
     """
-    centers = forgy(space, 1, rng)
-    weights = [squared(point, centers[0]) for point in zip(*space.columns)]
-    reaches: dict[Block, list[float]] = {}  # A center any farther does not lower the weight.
-    widest = dict.fromkeys(space.leaves, inf)
 
-    def reached_by(center: Point) -> list[Block]:
-        return [b for b, most in widest.items() if dist(b.middle, center) < b.radius + most]
+    def drawn(odds: Floats, size: int) -> Rows:
+        *totals, last = accumulate(odds)
+        return [bisect(totals, random() * last) for _ in range(size)]
 
-    def rough_saving(center: Point) -> float:
-        savings = []
-        for leaf in reached_by(center):
-            gaps = map(dist, zip(*leaf.columns), repeat(center))
-            savings += [r * r - gap * gap for gap, r in zip(gaps, reaches[leaf]) if gap < r]
-        return fsum(savings)
-
-    def lowered_by(center: Point) -> list[tuple[int, float]]:
+    def costs_with(i: int) -> Floats:
         return [
-            (row, weight)
-            for leaf in reached_by(center)
-            for row, point, r in zip(leaf.rows, zip(*leaf.columns), reaches[leaf])
-            if dist(point, center) < r and (weight := squared(point, center)) < weights[row]
+            new if (new := gap * gap / chance) < old else old
+            for gap, chance, old in zip(map(dist, points, repeat(points[i])), odds, costs)
         ]
 
-    while len(centers) < k:
-        progress.show(f"placing center {len(centers) + 1} of {k}")
-        for leaf in reached_by(centers[-1]):
-            reaches[leaf] = [sqrt(weights[row]) * (1 + space.slop) + TINY for row in leaf.rows]
-            widest[leaf] = max(reaches[leaf])
-        totals = list(accumulate(weights))
-        draws = [rng.random() * totals[-1] for _ in range(2 + int(log(k)))]
-        trials = [point_at(space.columns, bisect(totals, x, 0, space.n - 1)) for x in draws]
-        savings = list(map(rough_saving, trials))
-        error = 8 * (space.slop * totals[-1] + space.n * TINY * (sqrt(totals[-1]) + TINY))
-        best = {c: lowered_by(c) for c, s in zip(trials, savings) if s >= max(savings) - error}
-        centers.append(max(best, key=lambda c: fsum([weights[i] - w for i, w in best[c]])))
-        for row, weight in best[centers[-1]]:
-            weights[row] = weight
+    random = generator(seed)
+    size = SEEDING_ROWS + 10 * k
+    rows = drawn(space.odds, size) if size < space.n else ()
+    *columns, odds = picked([*space.columns, space.odds], rows)
+    if len(set(points := list(zip(*columns)))) < k:
+        points = list(zip(*space.columns))
+        odds = [1] * space.n
+    centers = []
+    costs: Floats = [inf] * len(odds)
+    trials = drawn([1 / x for x in odds], 1)
+    for _ in tracked("placing centers", range(k)):
+        outcomes = list(map(costs_with, trials))
+        best = first_least(list(map(sum, outcomes)))
+        centers.append(points[trials[best]])
+        costs = outcomes[best]
+        trials = drawn(costs, 2 + int(log(k)))
     return centers
 
 
-STARTS = {"forgy": forgy, "kmeans++": plus_plus}
+def first_least(values: Floats) -> int:
+    """The position of the first value that is as low as any."""
+    limit = min(values) * ALIKE
+    return [value <= limit for value in values].index(True)
 
 
-def start(space: Space, k: int, init: str, seed: object) -> list[Point]:
-    if init == "first":
-        return [point_at(space.columns, row) for row in range(k)]
-    return STARTS[init](space, k, generator(f"{seed} {k}"))
+def best_of(columns: Columns, k: int, starts: Starts, team: Team) -> Partition:
+    """The best of the runs. A team shares them out, or else the rows of a single run."""
+    k = whole("K", k, len(columns[0]))
+    if not starts.numbers[1:]:
+        return winner(Space(columns, team), k, starts, [0])
+    space = Space(columns, ALONE)
+    return winner(space, k, starts, restart_scores(space, k, starts, team))
 
 
-def one_run(space: Space, k: int, init: str, seed: object, team: Team | None = None) -> Clustering:
-    return lloyd(space, start(space, k, init, seed), team).result()
+def restart_scores(space: Space, k: int, starts: Starts, team: Team) -> Floats:
+    """Each restart's WCSS."""
+    return team.map("restarts", lambda number: starts.run(space, k, number).wcss, starts.numbers)
 
 
-def run_wcss(space: Space, k: int, init: str, seed: object) -> float:
-    return one_run(space, k, init, seed).wcss
+def winner(space: Space, k: int, starts: Starts, scores: Floats) -> Partition:
+    """The run with the lowest WCSS, the earliest among equals.
 
-
-def winners(
-    space: Space, ks: Iterable[int], init: str, restarts: int, seed: object, team: Team
-) -> list[tuple[float, str]]:
-    """For each k, the lowest WCSS of the restarts, and the seed of the earliest run that has it.
-
-    Running a winner again costs less than keeping or sending every result.
+    Running it again costs less than keeping every result.
     """
-    seeds = [f"{seed} {i}" for i in range(restarts)]
-    scores = team.map("restarts", run_wcss, [(space, k, init, s) for k in ks for s in seeds])
-    groups = [scores[i : i + restarts] for i in range(0, len(scores), restarts)]
-    return [(min(group), seeds[group.index(min(group))]) for group in groups]
-
-
-def best_of(
-    space: Space, k: int, init: str, restarts: int, seed: object, team: Team | None = None
-) -> Clustering:
-    """The run with the lowest WCSS, the earliest among equals."""
-    check_runs(space, k, init, restarts)
-    best = f"{seed} 0"
-    if restarts > 1:
-        [(_, best)] = winners(space, [k], init, restarts, seed, team or ALONE)
-    return one_run(space, k, init, best, team)
-
-
-def check_runs(space: Space, k: int, init: str, restarts: int) -> None:
-    whole("K", k, most=space.n)
-    if init not in (STARTS if whole("restarts", restarts) > 1 else ("first", *STARTS)):
-        raise ValueError(f"init must be forgy, kmeans++ or, for one run, first; it is {init!r}")
+    best = min(scores)
+    result = starts.run(space, k, scores.index(best))
+    if starts.init in ("forgy", "kmeans++"):
+        result.facts["Method"] += f" from {starts.init}, seed {starts.seed}"
+        result.facts["Restarts"] = f"{scores.count(best)} of {len(scores)} reached the best WCSS"
+    else:
+        result.facts["Restarts"] = "none; --restarts 10 often beats a start from the first rows"
+    return result
 
 
 # == Choosing k =========================================================================
+#
+# The gap statistic (Tibshirani, Walther and Hastie, 2001), and the elbow.
+# Uses: Starts, Points, The engine, Long work.
 
 
 def sweep(
-    space: Space,
-    most: int,
+    points: Any,
+    k: int,
+    *,
     init: str = "kmeans++",
     restarts: int = 10,
-    seed: object = 0,
+    seed: object = None,
     references: int = 100,
-    team: Team | None = None,
-) -> Curves:
-    """Try each k from 1 to most. With no reference sets there are no gaps.
+) -> Partition:
+    """Try 1 to k clusters, and return the best. Bad input raises ValueError.
 
-    The gap statistic is by Tibshirani, Walther and Hastie (2001), with reference sets
-    uniform over each column's range.
+    The gap statistic chooses or, with references=0, the elbow. The result's k is the number
+    chosen, and its curves have the figures for each.
     """
-    check_runs(space, most, init, restarts)
-    most = max(1, min(most, space.n - 1, len(set(zip(*space.columns)))))
-    team = team or ALONE
-    lowest, seeds = zip(*winners(space, range(1, most + 1), init, restarts, seed, team))
-    sets = range(references and whole("references", references))
-    jobs = [(space, most, init, f"{seed} reference {i}") for i in sets]
-    return Curves(list(lowest), list(zip(*team.map("reference sets", reference_wcss, jobs))), seeds)
+    references = references and whole("references", references)
+    return choose_k(columns_of(points), k, Starts(init, restarts, seed), references, ALONE)
 
 
-def reference_wcss(space: Space, most: int, init: str, seed: str) -> list[float]:
-    """The WCSS for each k up to most, on one set of points uniform over the data's ranges.
+def choose_k(columns: Columns, most: int, starts: Starts, references: int, team: Team) -> Partition:
+    space = Space(columns, ALONE)
+    last = whole("K", most, space.n) + (0 if references else 1)  # No curve bends at its end.
+    ks = range(1, 1 + min(last, space.n - 1 or 1, len(set(zip(*columns)))))
+    scores = [restart_scores(space, k, starts, team) for k in tracked("trying each k", ks)]
 
-    The set is moved to the origin. The WCSS is then the points' sum of squares less the
-    centers', which needs no look at the ids, unless most of its digits cancel.
+    def reference_logs(number: int) -> Floats:
+        """The log WCSS for each k, on points uniform over ranges as wide as the data's."""
+        random = generator(f"{starts.seed} reference {number}")
+        widths = map(sub, map(max, columns), map(min, columns))
+        uniform = Space([[random() * width for _ in columns[0]] for width in widths], ALONE)
+        return [log_of(starts.run(uniform, k, -1 - number).wcss) for k in ks]
+
+    wcss = list(map(min, scores))
+    logs = list(zip(*team.map("reference sets", reference_logs, range(references))))
+    gaps = [fsum(xs) / references - log(own) if own else inf for own, xs in zip(wcss, logs)]
+    errors = [sqrt(scatter_of(xs) * (references + 1)) / references for xs in logs]
+    k = 1 + gaps.index(max(gaps)) if gaps else min(elbow(wcss), most)
+    result = winner(space, k, starts, scores[k - 1])
+    result.curves = {"k": ks, "WCSS": wcss, "gap": gaps, "standard error": errors}
+    # The paper takes the first k whose gap is within a standard error of the next.
+    enough = [*map(ge, gaps, map(sub, gaps[1:], errors[1:])), True]
+    result.facts |= {
+        "Chosen": f"k = {k}, by the {'largest gap' if gaps else 'elbow'}",
+        "Limit": k == most and "that is the limit K, so try a larger one",
+        "Tibshirani's rule": gaps and f"one standard error gives k = {1 + enough.index(True)}",
+    }
+    return result
+
+
+def log_of(wcss: float) -> float:
+    return log(wcss) if wcss else -inf
+
+
+def elbow(wcss: Floats) -> int:
+    """The k whose log WCSS lies farthest below the line from the first to the last."""
+    if 0 in wcss:
+        return 1 + wcss.index(0)
+    falls = [log(wcss[0]) - log(y) for y in wcss]
+    depths = [fall - falls[-1] * (i / (len(wcss) - 1 or 1)) for i, fall in enumerate(falls)]
+    return 1 + depths.index(max(depths))
+
+
+# == Medoids ============================================================================
+#
+# Kaufman and Rousseeuw's PAM (1990). As in Schubert and Rousseeuw's FasterPAM (2021), a swap
+# that helps is made at once. Uses: Lloyd's algorithm, Starts, Points, The engine, Long work.
+
+MOST_MEDOID_ROWS = 10_000  # Time grows with the square of the rows.
+
+
+def medoids(points: Any, k: int) -> Partition:
+    """Cluster the points around k of them, whose rows are the result's medoids.
+
+    No swap of a medoid for another row lowers the total distance. Bad input raises ValueError.
     """
-    random = generator(seed).random
-    widths = [high - low for low, high in ranges_of(space.columns)]
-    uniform = Space([[(random() - 0.5) * width for _ in range(space.n)] for width in widths])
-    total = fsum([x * x for column in uniform.columns for x in column])
-    scores = []
-    for k in range(1, most + 1):
-        clusters = lloyd(uniform, start(uniform, k, init, seed))
-        wcss = total - fsum(map(uniform.tally.squares, filter(None, clusters.totals)))
-        scores.append(wcss if wcss > 1e-4 * total else clusters.result().wcss)
-    return scores
+    return around_medoids(columns_of(points), k, ALONE)
 
 
-class Curves:
-    """For k = 1, 2, ...: the lowest WCSS and its run's seed, the gap, and its standard error."""
+def around_medoids(columns: Columns, k: int, team: Team) -> Partition:
+    points = few_points(columns, k, MOST_MEDOID_ROWS)
+    chosen = Medoids(points)
+    rows = range(len(points))
+    totals = team.map("first medoid", lambda p: sum(map(dist, points, repeat(p))), points)
+    chosen.place(0, first := first_least(totals))
 
-    def __init__(
-        self,
-        wcss: list[float],
-        references: Sequence[Sequence[float]] = (),
-        seeds: Sequence[str] = (),
-    ):
-        self.wcss, self.seeds = wcss, seeds
-        self.gaps: list[float] = []
-        self.errors: list[float] = []
-        for own, others in zip(wcss, references):
-            logs = [log(other) if other else -inf for other in others]
-            mean = fsum(logs) / len(logs)
-            variance = fsum([(x - mean) ** 2 for x in logs]) / len(logs) if all(others) else 0
-            self.gaps.append(mean - log(own) if own else inf)
-            self.errors.append(sqrt(variance * (1 + 1 / len(logs))))
+    def entry(row: int) -> Any:
+        """What the row would save, too coarsely for rounding to show; then the earlier row."""
+        return float(f"{chosen.effect_of(row)[0]:.9e}"), -row
 
-    def largest_gap(self) -> int:
-        """The k with the largest gap, the smallest among equals.
-
-        The paper takes the first k within a standard error of the next; the course does not.
-        """
-        return 1 + self.gaps.index(max(self.gaps))
-
-    def elbow(self) -> int:
-        """The k whose log WCSS lies farthest below the line from the first to the last."""
-        if 0 in self.wcss:
-            return 1 + self.wcss.index(0)
-        logs = list(map(log, self.wcss))
-        slope = (logs[-1] - logs[0]) / max(1, len(logs) - 1)
-        depths = [0.0] + [logs[0] + slope * i - logs[i] for i in range(1, len(logs) - 1)]
-        return 1 + depths.index(max(depths))
-
-
-# == Columns ============================================================================
+    # Add the row that saves most. A saving only shrinks, so a stale one is an upper bound.
+    queue = sorted(team.map("second medoid", entry, [row for row in rows if row != first]))
+    for j in tracked("more medoids", range(1, k)):
+        while [best := entry(-queue.pop()[1])] < queue[-1:]:
+            insort(queue, best)
+        chosen.place(j, -best[1])
+    # Try each row in place of the medoid that it best replaces, until none helps.
+    order: Ids = []
+    while order != (order := sorted(chosen.rows)) and k > 1:
+        for row in tracked("swapping medoids", rows):
+            saving, losses = chosen.effect_of(row)
+            if min(losses) < saving:
+                chosen.place(first_least(losses), row)
+    # A row goes to its nearest medoid, the earliest on a tie; a medoid stays with itself.
+    heads = [order[j] for j in assigned(columns, points_at(columns, order))]
+    for row in order:
+        heads[row] = row
+    ids, order = numbered(heads)
+    total = fsum(map(dist, points, points_at(columns, heads)))
+    result = Partition(
+        columns, ids, points_at(columns, order), Method="k-medoids", Distance=f"{total:.10g} in all"
+    )
+    result.medoids = order
+    return result
 
 
-def columns_of(points: Iterable[Iterable[float]]) -> Columns:
-    """The columns of a caller's points, checked and turned into floats."""
+def numbered(heads: Ids) -> Any:
+    """From the row that names each row's cluster: ids in order of first rows, and those names."""
+    ids = dict(zip(dict.fromkeys(heads), count()))
+    return [ids[head] for head in heads], list(ids)
+
+
+class Medoids:
+    """Some rows, and each point's distances to the nearest of them and to the second nearest."""
+
+    def __init__(self, points: Points):
+        self.points = points
+        self.rows: Ids = []
+        self.nearest_two = [[(inf, -1)] * 2 for _ in points]  # As (distance, id).
+
+    def place(self, j: int, row: int) -> None:
+        """Make the row the medoid of id j, which may be one past the last."""
+        self.rows[j : j + 1] = [row]
+        centers = [self.points[row] for row in self.rows]
+        groups: list[Any] = [[] for _ in centers]
+        losses = [0.0] * len(centers)  # What it would cost to do without each medoid.
+        for point, two in zip(self.points, self.nearest_two):
+            two.append((dist(point, centers[j]), j))
+            if j in (two[0][1], two[1][1]):
+                two[:] = zip(map(dist, centers, repeat(point)), count())
+            (first, own), (second, _) = two[:] = sorted(two)[:2]
+            groups[own].append((-first - second, point, first, second))
+            losses[own] += (second - first) * ALIKE  # So that rounding never causes a swap.
+        self.clusters = list(zip(centers, map(sorted, groups), losses))
+
+    def effect_of(self, row: int) -> tuple[float, Floats]:
+        """What the row saves as one more medoid, and what each medoid's leaving then costs."""
+        new = self.points[row]
+        saving = 0.0
+        losses = []
+        for center, members, loss in self.clusters:
+            # By the triangle inequality, the later members stay nearer to both their medoids.
+            for _, point, first, second in members[: bisect(members, (-dist(new, center),))]:
+                if (gap := dist(new, point)) < second:
+                    if gap < first:
+                        saving += first - gap
+                        gap = first
+                    loss -= second - gap
+            losses.append(loss)
+        return saving, losses
+
+
+def few_points(columns: Columns, k: int, most: int) -> Points:
+    if len(columns[0]) > most:
+        raise InputError(f"this method takes at most {most:,} rows; use k-means or a sample")
+    whole("K", k, len(columns[0]))
+    return list(zip(*columns))
+
+
+# == Ward ===============================================================================
+#
+# Ward's method (1963): merge the two clusters whose union adds least to the WCSS; among equals,
+# those with the lowest first rows. Uses: Lloyd's algorithm, Medoids (its limit), Points, Long work.
+
+MOST_WARD_ROWS = 20_000  # In many columns, time grows with the square of the rows.
+
+if TYPE_CHECKING:
+    Merge = tuple[float, int, int]  # The WCSS added, and the two clusters' first rows in order.
+    Twig = tuple[float, int, int, Point]  # A cluster: its place, first row, size and center.
+
+
+def ward(points: Any, k: int) -> Partition:
+    """Merge the points until k clusters are left. Bad input raises ValueError."""
+    columns = columns_of(points)
+    points = few_points(columns, k, MOST_WARD_ROWS)
+    merges = all_merges(points, columns.index(max(columns, key=scatter_of)))
+    heads = list(range(len(points)))
+    for _, a, b in reversed(merges[: len(points) - k]):
+        heads[b] = heads[a]
+    result = Partition(columns, numbered(heads)[0], points[:k], Method="Ward")
+    result.merges = merges
+    return result
+
+
+def all_merges(points: Points, t: int) -> list[Merge]:
+    """Follow a chain of cheapest partners until two are each other's, and merge those.
+
+    No merge makes another cheaper, so sorting gives the order of the definition. The clusters
+    are kept in a line, by their centers' places in column t.
+    """
+    copies = members_of(points)
+    merges = [(0.0, first, row) for first, *rows in copies.values() for row in rows]
+    line = sorted([(point[t], rows[0], len(rows), point) for point, rows in copies.items()])
+    heights = [0.0] * len(points)
+    path: list[Twig] = []
+    for _ in tracked("merging", line[1:]):
+        path = path or line[:1]
+        while (found := cheapest(line, path[-1]))[2] not in path:
+            path.append(found[2])
+        cost, _, partner = found
+        pair = sorted([path[-1], partner], key=itemgetter(1))
+        del path[path.index(partner) :]
+        for twig in pair:
+            del line[bisect(line, twig) - 1]
+        (_, a, m, p), (_, b, n, q) = pair
+        center = tuple([x + (y - x) * n / (m + n) for x, y in zip(p, q)])
+        insort(line, (center[t], a, m + n, center))
+        # Whatever the rounding, a merge must sort after those that made its two clusters.
+        heights[a] = max(cost, heights[a], nextafter(heights[b], inf))
+        merges.append((heights[a], a, b))
+    return sorted(merges)
+
+
+def cheapest(line: list[Twig], twig: Twig) -> tuple[float, int, Twig]:
+    """The least that a merge with the twig adds to the WCSS, and the first partner for that."""
+    place, _, size, center = twig
+    best = (inf, 0, twig)
+    reach = inf
+    i = bisect(line, twig)
+    for side in (range(i, len(line)), range(i - 2, -1, -1)):
+        for other in map(line.__getitem__, side):
+            if abs(other[0] - place) > reach:
+                break
+            if dist(center, other[3]) <= reach:
+                cost = size * other[2] / (size + other[2]) * squared(center, other[3])
+                best = min(best, (cost, other[1], other))
+                # Beyond this, even a single point would cost more.
+                reach = sqrt(best[0] + best[0] / size) * (1 + slop(len(center))) + TINY
+    return best
+
+
+# == Points =============================================================================
+#
+# Points are held as columns of doubles. Uses no other section.
+
+MAX_VALUES = 20_000_000
+MAX_MAGNITUDE = 1e150  # Squares of larger values could overflow.
+TINY = 1e-140  # A distance below this may be lost when it is squared.
+
+
+def columns_of(points: Any) -> Columns:
+    """The columns of a caller's points, checked before they are copied."""
     try:
-        rows = [p if isinstance(p, (str, bytes, dict, set)) else tuple(p) for p in points]
-        if set(map(type, rows)) != {tuple} or len(set(map(len, rows))) != 1 or not rows[0]:
-            raise TypeError("they must be sequences of one length, and not empty")
-        if len(rows) * len(rows[0]) > MAX_VALUES:
-            raise OverflowError(f"the limit is {MAX_VALUES:,} values")
-        columns = [stored(doubles(column)) for column in zip(*rows)]  # This takes no text.
+        if hasattr(points, "shape"):  # From numpy or pandas.
+            check_size(points.size)
+            points = getattr(points, "values", points).tolist()
+        n = length_hint(points)
+        rest = iter(points)
+        first = next(rest, ())
+        if not hasattr(first, "__len__"):  # A flat list is one column.
+            first = [first]
+            rest = zip(rest)
+        if not len(first) or isinstance(first, (bytes, dict, set)):
+            raise TypeError("each must be a sequence, and not empty")
+        check_size(n * len(first))
+        rows = [first, *islice(rest, MAX_VALUES // len(first))]
+        check_size(len(rows) * len(first))
+        if len(set(map(len, rows))) > 1:
+            raise TypeError("their lengths differ")
+        columns = [stored(column) for column in zip(*rows)]  # This takes no text.
     except (TypeError, OverflowError, StructError) as error:
-        raise ValueError(f"the points are not rows of numbers: {error}") from None
-    if not all(map(in_range, columns)):
-        raise ValueError(f"every coordinate must be finite and within {MAX_MAGNITUDE:g} of 0")
-    return columns
+        raise InputError(f"the points are not rows of numbers: {error}") from None
+    return within_range(columns)
 
 
-def point_at(columns: Columns, row: int) -> Point:
-    return tuple([column[row] for column in columns])
+def check_size(values: int) -> None:
+    if values > MAX_VALUES:
+        raise InputError(f"there are over {MAX_VALUES:,} values; cluster a sample of them")
 
 
-def picked(columns: Columns, rows: Sequence[int]) -> list[list[float]]:
-    return [[column[row] for row in rows] for column in columns]
-
-
-def ranges_of(columns: Iterable[Sequence[float]]) -> list[tuple[float, float]]:
-    return [(min(column), max(column)) for column in columns]
-
-
-def scaled(columns: Columns) -> list[list[float]]:
-    """Each column mapped to [0, 1]; a constant one to 0."""
-    spans = [(low, high - low or 1) for low, high in ranges_of(columns)]
-    return [[(x - low) / size for x in column] for column, (low, size) in zip(columns, spans)]
-
-
-def doubles(values: Sequence[float]) -> bytes:
-    return pack(f"{len(values)}d", *values)
-
-
-def stored(data: bytes | bytearray) -> Sequence[float]:
-    """Doubles as a sequence. In a fifth of a list's room, far more of them stay in the cache."""
-    return memoryview(data).cast("d")
-
-
-def in_range(values: Sequence[float]) -> bool:
+def in_range(values: Floats) -> bool:
     return hypot(*values) < MAX_MAGNITUDE or all(abs(x) <= MAX_MAGNITUDE for x in values)
 
 
-def whole(name: str, value: Any, most: float = inf) -> int:
+def within_range(columns: Columns) -> Columns:
+    if not all(map(in_range, columns)):
+        raise InputError(f"every coordinate must be finite and within {MAX_MAGNITUDE:g} of 0")
+    return columns
+
+
+def whole(name: str, value: Any, most: int = MAX_VALUES) -> int:
     """The value as an int, provided that it is a whole number from 1 to most."""
     if hasattr(value, "__index__") and 1 <= value <= most:
         return int(value)
-    limit = "up" if most == inf else f"to {most}, the number of rows"
-    raise ValueError(f"{name} must be a whole number from 1 {limit}; it is {value!r}")
+    raise InputError(f"{name} must be a whole number from 1 to {most:,}; it is {value!r}")
 
 
-# == Blocks =============================================================================
+def stored(values: Floats) -> Any:
+    """The values in a quarter of a list's room, so that far more of them stay in the cache."""
+    return memoryview(Struct(f"{len(values)}d").pack(*values)).cast("d")
 
-TINY = 1e-140  # A distance below this may be lost when it is squared.
-FEW_DIMENSIONS = 4  # Up to here, cuts along the axes make compact blocks.
-LEAF = 700  # Points to a block: fewer prune better, more spread the cost of each call.
-WIDE_LEAF = 2048  # The same, in many dimensions, where cuts prune nothing.
-BRANCHES = 6  # Blocks to a parent.
-SAMPLE = 64  # Points that are looked at, for each tile, to decide where to cut.
-STRAY = 40  # Beyond so many times a leaf's usual spread, a point is an outlier.
-CLUMP = 100  # Clumps that are smaller on average are not worth a block each.
-CLUMP_DIMENSIONS = 12  # Well-separated clumps show in so many columns.
-MOST_CLUMPS = 40  # Each clump costs one distance for every point.
+
+def picked(columns: Columns, rows: Rows) -> Columns:
+    """The columns of just these rows."""
+    pick = itemgetter(0, 0, *rows)  # It returns a tuple only for two rows or more.
+    return [pick(column)[2:] for column in columns]
+
+
+def points_at(columns: Columns, rows: Rows) -> Points:
+    return list(zip(*picked(columns, rows)))
+
+
+def members_of(ids: Iterable[T]) -> dict[T, Ids]:
+    """The rows that have each id."""
+    members: dict[T, Ids] = {}
+    for row, j in enumerate(ids):
+        members.setdefault(j, []).append(row)
+    return members
+
+
+def scatter_of(values: Floats) -> float:
+    """The sum of the squared differences from the mean."""
+    mean = fsum(values) / len(values)
+    return fsum([(e := x - mean) * e for x in values])
 
 
 def slop(d: int) -> float:
@@ -427,250 +662,209 @@ def slop(d: int) -> float:
     return (d + 8) * 2.0**-49
 
 
+def units_of(columns: Columns, scale: bool, standardize: bool) -> Units:
+    """The units that map each column to [0, 1], or to z-scores, or none. A constant becomes 0."""
+    n = len(columns[0])
+    return [
+        (fsum(xs) / n, sqrt(scatter_of(xs) / (n - 1)) or 1)
+        if standardize and min(xs) < max(xs)
+        else (min(xs), max(xs) - min(xs) or 1)
+        for xs in columns
+        if scale or standardize
+    ]
+
+
+def scaled(columns: Columns, units: Units) -> Columns:
+    """The columns in these units, if there are any."""
+    new = [stored([(x - origin) / unit for x in xs]) for xs, (origin, unit) in zip(columns, units)]
+    return within_range(new) or columns
+
+
+# == Blocks =============================================================================
+#
+# Near points are grouped into blocks. The grouping affects only speed. Uses: Points, Long work.
+
+BLOCK = 600  # Plus the root of n, the points to a block: fewer prune better, more spread the calls.
+FEW_DIMENSIONS = 4  # Where points spread in more directions, cuts would prune nothing,
+UNCUT = 6  # and a block may be so many times as large.
+SAMPLE = 32  # Points of each block that are looked at, to decide where to cut.
+STRAY = 3  # A point so many times as far out as most is a stray. Its square blurs a block.
+
+
 class Block:
-    """Some rows (a leaf) or some smaller blocks, and bounds on their points.
+    """Some rows and their columns. Each point is within radius of the middle, by its gap."""
 
-    Each point is within radius of the middle, and within halves[t] of it in column t.
+    def __init__(self, columns: Columns, rows: Rows):
+        self.columns = list(map(stored, columns))
+        self.rows = rows
+        self.middle = tuple([sum(column) / len(column) for column in columns])
+        self.gaps = stored(list(map(dist, zip(*columns), repeat(self.middle))))
+        self.radius: float = max(self.gaps) * (1 + slop(len(columns))) + TINY
+
+
+def cut(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
+    """The rows in slices across their widest column, on the way to square blocks.
+
+    Where cuts would not help, the rows are in plain runs. The parts make so many equal shares.
     """
-
-    def __init__(self, columns: Columns, rows: list[int], children: Sequence[Block] = ()):
-        self.columns = [stored(doubles(column)) for column in columns]
-        self.rows, self.children = rows, children
-        if rows and len(columns) > FEW_DIMENSIONS:  # Here a box is mostly empty corners.
-            self.middle = tuple([sum(column) / len(column) for column in columns])
-            radius = max(map(dist, zip(*columns), repeat(self.middle)))
-            self.halves = [radius] * len(columns)
-        else:
-            ranges = ranges_of(columns)
-            self.middle = tuple([(low + high) / 2 for low, high in ranges])
-            self.halves = [max(m - low, high - m) for m, (low, high) in zip(self.middle, ranges)]
-            for child in children:
-                offsets = map(abs, map(sub, child.middle, self.middle))
-                self.halves = list(map(max, self.halves, map(add, offsets, child.halves)))
-            radius = hypot(*self.halves)
-        self.radius: float = radius * (1 + slop(len(columns))) + TINY
-
-
-def leaves_of(columns: Columns) -> list[Block]:
-    """The points in blocks of near neighbors. The grouping affects only speed."""
-    groups, size = [list(range(len(columns[0])))], LEAF
-    if len(columns) > FEW_DIMENSIONS:
-        some = columns[:: ceil(len(columns) / CLUMP_DIMENSIONS)]
-        groups, size = clumps(list(zip(*some)), groups[0]), WIDE_LEAF
-    parts = [rows for group in groups for rows in tiles(columns, group, size)]
-    return [leaf for rows in parts for leaf in without_strays(columns, rows)]
-
-
-def without_strays(columns: Columns, rows: list[int]) -> list[Block]:
-    """A leaf of these rows. Far outliers go into others, as they would blur all the rest."""
-    progress.show("grouping the points")
-    leaf = Block(picked(columns, rows), rows)
-    sample = [sorted(column[:: len(rows) // 9 + 1]) for column in leaf.columns]
-    median = [xs[len(xs) // 2] for xs in sample]
-    limit = STRAY * hypot(*[xs[len(xs) * 3 // 4] - xs[len(xs) // 4] for xs in sample])
-    if not TINY < limit < leaf.radius:
-        return [leaf]
-    near = [dist(point, median) < limit / 2 for point in zip(*leaf.columns)]
-    parts = [list(compress(rows, near)), list(compress(rows, map(not_, near)))]
-    return [b for part in parts for b in without_strays(columns, part)] if all(parts) else [leaf]
-
-
-def tree_of(blocks: list[Block]) -> Block:
-    """One block over all of these, built from the bottom up."""
-    while len(blocks) > 1:
-        middles = list(zip(*[block.middle for block in blocks]))
-        groups = tiles(middles, list(range(len(blocks))), BRANCHES)
-        blocks = [Block(picked(middles, rows), [], [blocks[i] for i in rows]) for rows in groups]
-    return blocks[0]
-
-
-def tiles(columns: Columns, rows: list[int], size: int) -> list[list[int]]:
-    """The rows in groups of about size, by cutting the widest column into slices."""
-    wanted = round(len(rows) / size)
+    n = len(rows)
+    size = BLOCK + isqrt(len(columns[0]))
+    wanted = max(shares, round(n / size))
     if wanted < 2:
         return [rows]
-    sample = picked(columns, rows[:: len(rows) // SAMPLE + 1])
-    widths = [high - low + TINY for low, high in ranges_of(sample)]
-    column = columns[widths.index(max(widths))]
-    slices = ceil(wanted ** (1 / round(sum(widths) / max(widths))))  # So that tiles are squarish.
-    xs = sorted([column[row] for row in rows[:: size // SAMPLE + 1]])
-    cuts = [xs[len(xs) * i // slices] for i in range(1, slices)]
-    parts: list[list[int]] = [[] for _ in range(slices)]
-    for row in rows:
-        parts[bisect(cuts, column[row])].append(row)
-    if len(rows) in map(len, parts):  # Equal values defeated the cuts.
-        rows.sort(key=column.__getitem__)
-        parts = [rows[: len(rows) // 2], rows[len(rows) // 2 :]]
-    return [tile for part in parts if part for tile in tiles(columns, part, size)]
+    sample = map(sorted, picked(columns, rows[:: n // SAMPLE + 1]))
+    widths = [xs[~(len(xs) // 16)] - xs[len(xs) // 16] + TINY for xs in sample]  # No outliers.
+    directions = round(sum(widths) / max(widths))
+    if directions <= FEW_DIMENSIONS:
+        column = columns[widths.index(max(widths))]
+        xs = sorted([column[row] for row in rows[:: size // SAMPLE + 1]])
+        step = ceil(len(xs) / shares / ceil(wanted ** (1 / directions) / shares))
+        cuts = xs[step::step]
+        parts: list[Ids] = [[] for _ in xs[::step]]
+        for row in rows:
+            parts[bisect(cuts, column[row])].append(row)
+        if max(map(len, parts)) < 0.97 * n:  # Otherwise equal values defeated the cuts.
+            return list(filter(None, parts))
+    step = ceil(n / shares / ceil(wanted / UNCUT / shares))
+    return [rows[i : i + step] for i in range(0, n, step)]
 
 
-def clumps(points: list[Point], rows: list[int], depth: int = 8) -> list[list[int]]:
-    """The rows by well-separated clump, or in one group where a sample shows none.
-
-    Pivots are picked farthest first, until they cover the sample three times as tightly
-    as the first one did. Clumps may hold smaller ones, down to the given depth.
-    """
-    most = min(MOST_CLUMPS, len(rows) // CLUMP)
-    if most < 2 or not depth:
-        return [rows]
-    sample = [points[row] for row in rows[:: len(rows) // (8 * most) + 1]]
-    pivots = sample[:1]
-    gaps = [dist(point, sample[0]) for point in sample]
-    goal = max(gaps) / 3
-    while max(gaps) > goal and len(pivots) <= most:
-        pivots.append(sample[gaps.index(max(gaps))])
-        gaps = list(map(min, gaps, map(dist, sample, repeat(pivots[-1]))))
-    if not 1 < len(pivots) <= most:
-        return [rows]
-    groups: list[list[int]] = [[] for _ in pivots]
-    for row in rows:
-        gaps = list(map(dist, pivots, repeat(points[row])))
-        groups[gaps.index(min(gaps))].append(row)
-    return [clump for group in groups for clump in clumps(points, group, depth - 1)]
+def blocks_of(columns: Columns, team: Team) -> Iterator[Block]:
+    """This member's share of the rows, in blocks. Strays go into blocks of their own."""
+    stack = [*team.share(cut(columns, range(len(columns[0])), team.size))]
+    while stack:
+        progress.show("grouping the points")
+        parts = cut(columns, rows := stack.pop())
+        if len(parts) == 1:
+            block = Block(picked(columns, rows), rows)
+            limit = STRAY * sorted(block.gaps[::SAMPLE])[len(rows) // SAMPLE // 2] + TINY
+            if block.radius <= STRAY * limit:
+                yield block
+                continue
+            parts = [
+                [*compress(rows, map(side, block.gaps))] for side in (limit.__lt__, limit.__ge__)
+            ]
+        stack += parts
 
 
 # == Lanes ==============================================================================
 #
-# One int holds a number for each point of a block, side by side in lanes of equal width.
-# Adding two such ints, or multiplying one by a number, works on every lane at once, some
-# fifty times as fast as a loop. A lane may borrow from its neighbor on the way: only the
-# values that are finally read must fit. The top bit of a lane serves as its flag.
+# One int holds a number for each point of a block, side by side in lanes of 32 bits. Adding
+# two such ints, or multiplying one by a number, works on every lane at once, some thirty
+# times as fast as a loop. A lane may borrow from its neighbor on the way: only the values
+# that are finally read must fit. The top bit of a lane serves as its flag.
+# Uses: Points, Blocks. The engine states the bounds on the errors.
 
-GRID = 2.0**15  # Steps to a block's radius. Grid times weight must fit in a lane.
+GRID = 2**15  # Steps to a block's radius. A step times a weight must fit in a lane.
 SPAN = 2**30 * 4 // 5  # The largest score, with room left for errors and for differences.
-LANE_ERROR = 2 * GRID  # Times sqrt(d), this bounds the error of a lead; see The engine.
-ROUNDER = 2.0**52  # Added to a float, this leaves its nearest integer in the low bits.
+LANE_ERROR = 2 * GRID  # Times sqrt(d), this bounds the error of a difference between scores.
+ROUNDER = 1.5 * 2**52  # Added to a float, this leaves its nearest integer in the low bits.
 
 
-def lane_ones(n: int, width: int) -> int:
-    """1 in each of n lanes of width bits."""
-    return int.from_bytes((1).to_bytes(width // 8, "little") * n, "little")
+def packed(values: Any) -> int:
+    return int.from_bytes(values, sys.byteorder)
 
 
-def flagged(flags: int, width: int, names: Sequence[int]) -> Iterator[int]:
-    """The name of each lane of width bits whose flag is set, last first. For few flags."""
-    while flags:
-        bit = flags.bit_length() - 1
-        yield names[bit // width]
-        flags ^= 1 << bit
+def unpacked(lanes: int, n: int) -> memoryview:
+    return memoryview(bytearray(lanes.to_bytes(4 * n, sys.byteorder))).cast("I")
 
 
 class Lanes:
-    """A leaf's points in lanes of 32 bits, to find all their nearest centers at once."""
+    """A block's points in lanes, to find all their nearest centers at once."""
 
-    def __init__(self, block: Block, tally: Tally):
-        self.block, self.codes = block, tally.codes(block.columns)
-        self.ones = lane_ones(len(block.rows), 32)
+    def __init__(self, block: Block, codes: Ids):
+        self.block = block
+        self.codes = codes
+        self.ones = packed(pack("I", 1) * len(codes))
         self.tops = self.ones << 31
-        self.lows = self.tops - self.ones
-        self.columns: list[int] = []  # Packed on first need: most leaves are never contested.
 
-    def _pack(self) -> None:
-        """Put each coordinate's offset from the middle on the grid.
+    @lazy
+    def grid(self) -> Ids:
+        """For each column, GRID plus the points' rounded offsets. Most blocks never need it."""
+        block = self.block
+        grid = []
+        scale = GRID / block.radius
+        shift = ROUNDER + GRID
+        for column, middle in zip(block.columns, block.middle):
+            halves = stored([(x - middle) * scale + shift for x in column]).cast("B").cast("I")
+            grid.append(packed(halves[sys.byteorder == "big" :: 2]))
+        return grid
 
-        Python adds ints faster than it subtracts them. So a spare lane on top keeps each column
-        positive, weights are raised by GRID and handicaps by SPAN, and start takes that back.
-        """
-        n, scale, spare = len(self.codes), GRID / self.block.radius, 1 << 32 * len(self.codes)
-        centering, shift = spare - self.ones * int(GRID), ROUNDER + GRID
-        for column, middle in zip(self.block.columns, self.block.middle):
-            rounded = pack(f"<{n}d", *[(x - middle) * scale + shift for x in column])
-            low_halves = memoryview(rounded).cast("I")[::2]
-            self.columns.append(int.from_bytes(low_halves, "little") + centering)
-        raises = sum(self.columns) * int(GRID) + self.ones * SPAN
-        self.start = self.tops + (spare << 48) - raises
+    def flagged(self, lanes: int) -> Iterator[int]:
+        """The number of each lane whose flag is set."""
+        if flags := lanes & self.tops:
+            find = flags.to_bytes(4 * len(self.codes), sys.byteorder).find
+            at = -1
+            while (at := find(128, at + 1)) >= 0:
+                yield at >> 2
 
-    def nearest(
-        self, contest: Contest, centers: list[Point], settle: Callable[[Point, Contest], int]
-    ) -> int:
-        """Each point's id, in lanes. settle() gives those that are too close to call."""
-        block, ones, tops, lows = self.block, self.ones, self.tops, self.lows
-        favorite, rivals, span, fuzz = contest
-        ids = ones * favorite
-        if not rivals:
-            return ids
-        if not self.columns:
-            self._pack()
-        gain = SPAN / (span + fuzz)
-        scale, origin = 2 * gain * block.radius / GRID, centers[favorite]
-        raised = GRID + 0.5
-        margin = ones * ceil(LANE_ERROR * sqrt(len(origin)) + fuzz * gain)
-        best, doubts = self.start, 0  # The flag plus the least score so far: the favorite's 0.
-        for j, handicap in rivals.items():
-            lead = best + ones * ceil(SPAN - handicap * gain)
-            for column, a, b in zip(self.columns, centers[j], origin):
-                lead += column * floor((a - b) * scale + raised)
-            if not (wins := lead & tops):  # The flag stays set where j scores no more than best.
-                doubts |= lead + margin
-                continue
+    def differing(self, a: memoryview, b: memoryview) -> Iterator[int]:
+        return self.flagged((packed(a) ^ packed(b)) + self.tops - self.ones)
+
+    def nearest(self, contest: Contest, centers: Points) -> tuple[memoryview, Rows]:
+        """The id of each point's nearest contender, and the lanes that are too close to call."""
+        ones = self.ones
+        tops = self.tops
+        origin = centers[contest.favorite]
+        gain = SPAN / (contest.span + contest.fuzz)
+        scale = 2 * gain * self.block.radius / GRID
+        margin = ones * ceil(LANE_ERROR * sqrt(len(origin)) + contest.fuzz * gain)
+        ids = ones * contest.favorite
+        doubts = 0
+        lows = tops - ones
+        best = tops  # The flag plus the least score so far, which is the favorite's 0.
+        for j, handicap in contest.rivals.items():
+            weights = [floor((a - b) * scale + 0.5) for a, b in zip(centers[j], origin)]
+            start = best - ones * (floor(handicap * gain) + GRID * sum(weights))
+            ahead = sum(map(mul, self.grid, weights), start)  # This is best less j's score,
+            wins = ahead & tops  # so the flag stays where j is no farther.
             mask = wins - (wins >> 31)  # All the other bits of those lanes.
-            best -= lead & mask
+            best -= ahead & mask
             ids ^= (ids ^ ones * j) & mask
-            close = (lead & lows ^ mask) + margin  # The flag minus |lead|, plus the margin.
+            close = (ahead & lows ^ mask) + margin  # The flag - |difference| + margin.
             doubts = (doubts | wins) ^ wins | close  # A clear win ends any earlier doubt.
-        for lane in flagged(doubts & tops, 32, range(len(block.rows))):
-            guess = ids >> 32 * lane & 0xFFFFFFFF
-            ids ^= (guess ^ settle(point_at(block.columns, lane), contest)) << 32 * lane
-        return ids
-
-    def unpack(self, ids: int) -> Sequence[int]:
-        view = memoryview(ids.to_bytes(4 * len(self.codes), sys.byteorder)).cast("I")
-        return view if sys.byteorder == "little" else view[::-1]
-
-    def transfer(self, old: int | None, new: int, losses: list[int], gains: list[int]) -> None:
-        """Add up, by old id and by new id, the codes of the points whose id has changed."""
-        codes, now = self.codes, self.unpack(new)
-        if old is None:
-            for j, code in zip(now, codes):
-                gains[j] += code
-            return
-        flags = ((old ^ new) + self.lows & self.tops).to_bytes(4 * len(codes), "little")[3::4]
-        lane, before = -1, self.unpack(old)
-        for unchanged in flags.split(b"\x80")[:-1]:
-            lane += len(unchanged) + 1
-            losses[before[lane]] += codes[lane]
-            gains[now[lane]] += codes[lane]
+        return unpacked(ids, len(self.codes)), list(self.flagged(doubts))
 
 
 class Tally:
-    """Codes a point as one int, in lanes of 64 bits: a count of 1, then its coordinates.
+    """Codes a point as one int, in lanes of 64 bits: a count of 1, its coordinates, its row.
 
-    The coordinates are rounded once, to whole steps, so totals of codes never drift further.
-    There are at most n points, and no coordinate exceeds reach in magnitude.
+    A coordinate is rounded once, to whole steps, so totals of codes never drift further. The
+    rows only make it rare for two different clusters to have the same total.
     """
 
-    def __init__(self, n: int, d: int, reach: float):
-        self.offset = 2.0 ** frexp(reach)[1]  # Makes every coordinate positive.
-        self.step = self.offset / 2 ** min(50, 62 - n.bit_length())
-        self.doubles, self.integers = Struct(f"<Q{d}d"), Struct(f"<8x{d}Q")
-        self.exponents = int.from_bytes(self.doubles.pack(0, *[ROUNDER * self.step] * d), "little")
-        self.drift = sqrt(d) * (self.step + (n + 32) * 2.0**-53 * reach)
+    def __init__(self, steps: Floats):
+        self.steps = steps
+        self.shifts = [ROUNDER * step for step in steps]
+        d = len(steps)
+        self.coding = Struct(f"<Q{d}dQ")
+        self.decoding = Struct(f"<8x{d}q8x")
+        self.zero = int.from_bytes(self.coding.pack(0, *self.shifts, 0), "little")
+        self.signs = int.from_bytes(self.coding.pack(0, *[-0.0] * d, 0), "little")
 
-    def codes(self, columns: Columns) -> list[int]:
-        shift, from_bytes = ROUNDER * self.step + self.offset, int.from_bytes
-        shifted = [[x + shift for x in column] for column in columns]
-        return [from_bytes(code, "little") for code in map(self.doubles.pack, repeat(1), *shifted)]
+    def codes(self, block: Block) -> Ids:
+        shifted = [[x + shift for x in xs] for xs, shift in zip(block.columns, self.shifts)]
+        codes = map(self.coding.pack, repeat(1), *shifted, block.rows)
+        return list(map(int.from_bytes, codes, repeat("little")))  # type: ignore[arg-type]
 
     def mean(self, total: int) -> Point:
-        """Within drift of what means() gives for the points whose codes add up to total."""
+        """The mean of the points whose codes add up to total."""
         size = total & 0xFFFFFFFF
-        lanes = (total - size * self.exponents).to_bytes(self.integers.size, "little")
-        step, offset = self.step / size, self.offset
-        return tuple([steps * step - offset for steps in self.integers.unpack(lanes)])
-
-    def squares(self, total: int) -> float:
-        """The sum of squares of so many copies of the mean."""
-        return (total & 0xFFFFFFFF) * fsum([x * x for x in self.mean(total)])
+        lanes = total - size * self.zero + self.signs ^ self.signs  # No lane borrows any more.
+        sums = self.decoding.unpack(lanes.to_bytes(self.decoding.size, "little"))
+        return tuple([x * step / size for x, step in zip(sums, self.steps)])
 
 
 # == The engine =========================================================================
 #
-# The engine takes a shortcut only where it proves that squared() and means() would agree.
+# Lloyd's two steps. A shortcut is taken only where nearest() and means() are proven to agree.
+# Uses: Lloyd's algorithm, Points, Blocks, Lanes, Long work.
 #
-# Drift. Centers come from running integer totals, not from means(). In each coordinate
-# the two differ by at most half a step of the Tally, plus the rounding in means(), which
-# is about n * 2**-54 times the largest coordinate at worst. Tally.drift doubles both, allows
-# for the last few roundings, and multiplies by sqrt(d) to get a distance.
+# Drift. Centers come from running totals in a Tally, not from means(). Let 2**e exceed a
+# column's length as a vector, and its step be 2**(e - 50). The sizes of its values add up to
+# under sqrt(n) * 2**e, so a mean from means() errs by under sqrt(n) / 8 steps, and one from the
+# Tally by under 1. If both bounds together are under 1, whole numbers add up exactly either way,
+# and have no drift. The drift of a center is the length of the vector of its columns' bounds.
 #
 # Blur. If far bounds the distances in play, squared() and math.dist each err by less than
 # (d + 4) * 2**-53 * far, and slop is 16 times that factor. TINY covers underflow. So a
@@ -682,9 +876,13 @@ class Tally:
 #
 #     |x - c|**2 - |x - f|**2  =  handicap - 2 * (c - f) . (x - m)
 #
-# where the handicap is the score at m. The last term cannot exceed swing = 2 * r * |c - f|,
-# nor its value at a corner of the block's box. If the handicap passes either by fuzz, c wins
-# no point of the block. The other centers are rivals.
+# where the handicap is the score at m. The last term cannot exceed swing = 2 * r * |c - f|.
+# If the handicap passes that by fuzz, c wins no point of the block. The other centers are
+# rivals; with the favorite they are the contenders.
+#
+# Skipping. A block's ids were right after the last pass, and only contenders can win its
+# points. If the contenders are the same, and there is just one or none has gained or lost a
+# member, then the same true centers compete as before, and the ids are still right.
 #
 # Lanes. Scores are scaled to SPAN and computed from x - m and c - f rounded to integer
 # vectors, of lengths at most GRID and 0.8 * GRID. Rounding moves each by sqrt(d) / 2 at
@@ -692,189 +890,272 @@ class Tally:
 # under LANE_ERROR * sqrt(d). A point whose winner leads by less, plus fuzz, is in doubt.
 #
 # Doubts. Such a point is measured with math.dist. If two centers are still within blur,
-# the centers are replaced by the true means, and squared() decides.
+# nearest() decides, which needs the true centers. If there is drift, the pass is thrown away
+# and made again from means(). So is one that empties a cluster, which must keep its true center.
 
-if TYPE_CHECKING:
-    # The center nearest to a block's middle; each rival's id and its handicap there; the
-    # most that a rival's score can be in the block; and the block's fuzz.
-    Contest = tuple[int, dict[int, float], float, float]
+PATIENCE = 500  # Passes between checks that the WCSS still falls.
+
+
+def step_and_drift(column: Floats) -> tuple[float, float]:
+    # The 1.01 keeps round lengths, on which Pythons may differ, away from a power of 2.
+    step = 2.0 ** (frexp(1.01 * hypot(*column) + TINY)[1] - 50)
+    drift = step * (sqrt(len(column)) / 8 + 2)
+    return step, 0 if drift < 1 and all(map(float.is_integer, column)) else drift
 
 
 class Space:
-    """Points made ready for any number of runs."""
+    """Points made ready for any number of runs. Each member of the team holds its share."""
 
-    def __init__(self, columns: Columns):
-        self.columns, self.n, self.d = columns, len(columns[0]), len(columns)
-        self.slop = slop(self.d)
-        self.leaves = leaves = leaves_of(columns)
-        self.root = tree_of(leaves)
-        reach = max([max(map(abs, leaf.middle)) + leaf.radius for leaf in leaves])
-        self.tally = Tally(self.n, self.d, reach)
-        self.lanes = [Lanes(leaf, self.tally) for leaf in leaves]
+    def __init__(self, columns: Columns, team: Team):
+        self.columns = columns
+        self.team = team
+        self.n = len(columns[0])
+        self.slop = slop(len(columns))
+        steps, drifts = zip(*team.map("measuring the columns", step_and_drift, columns))
+        self.tally = Tally(steps)
+        self.drift = hypot(*drifts)
+        self.blocks = [Lanes(block, self.tally.codes(block)) for block in blocks_of(columns, team)]
 
-    def __reduce__(self) -> tuple[type[Space], tuple[Columns]]:
-        return Space, (list(map(list, self.columns)),)
+    @lazy
+    def odds(self) -> Floats:
+        """Each row's odds of being in a sample (Bachem, Lucic and Krause, 2018).
+
+        Far points are drawn more often and then weigh less, so a small far cluster is not missed.
+        """
+        gaps = Block(self.columns, ()).gaps
+        usual = hypot(*gaps) / sqrt(self.n) + TINY
+        return [1 + (gap / usual) ** 2 for gap in gaps]
 
 
-class Clusters:
+class Contest(Record):
+    """The centers that could win a point of a block."""
+
+    favorite: int
+    rivals: dict[int, float]  # Each one's handicap, by id.
+    span: float  # The most that a rival's score can be in the block.
+    fuzz: float
+
+
+class Run:
     """The state of one run of Lloyd's algorithm."""
 
-    def __init__(self, space: Space, centers: list[Point], team: Team):
-        self.space, self.centers, self.team = space, list(centers), team
-        self.drift = 0.0  # How far any of the centers may be from the true one.
-        self.passes = 0
+    passes = 0
+    drift = 0.0  # How far any of the centers may be from the true one.
+    last_wcss = inf  # At the last check that it still falls.
+
+    def __init__(self, space: Space, centers: Points):
+        if len(centers[0]) != len(space.columns):
+            raise InputError(f"the points need {len(centers[0])} columns, as the centers have")
+        self.space = space
+        self.start = centers
+        self.centers = centers.copy()
         self.totals = [0] * len(centers)
         self.moved: set[int] = set()  # The clusters whose members the last pass changed.
-        self.contenders: dict[Block, set[int]] = {}
-        self.packed_ids: dict[int, int] = {}  # By the number of the leaf.
-        self.mine = dict(team.share(zip(space.leaves, count())))
+        self.block_ids: dict[Lanes, Any] = {}
+        self.contenders: dict[Lanes, Ids] = {}
+        self.history: dict[int, Ids] = {}  # The passes so far, by a hash of their totals.
 
     def assign_points(self) -> bool:
         """Give each point to its nearest center. Return whether any id changed."""
         self.passes += 1
         progress.show(f"pass {self.passes}")
-        k = len(self.centers)
-        candidates: Iterable[int] = range(k)
-        if len(set(self.centers)) < k:  # Of centers that coincide, only the first can win.
-            self._drop_drift()
-            candidates = dict(zip(reversed(self.centers), reversed(range(k)))).values()
-        news = self.team.pool(self._visit(self.space.root, list(candidates)))
-        losses, gains = [0] * k, [0] * k
-        for leaf, new in news:
-            self.space.lanes[leaf].transfer(self.packed_ids.get(leaf), new, losses, gains)
-        self.moved = moved = set()
-        for j in range(k):
-            if losses[j] or gains[j]:
-                moved.add(j)
-                self.totals[j] += gains[j] - losses[j]
-                if not self.totals[j]:  # An emptied cluster must keep its true center.
-                    self._drop_drift()
-        self.packed_ids.update(news)
-        return bool(news)
+        while not self._try_pass():
+            self.centers = self.result().centers
+            self.drift = 0.0
+            self.contenders = {}
+        return bool(self.moved)
 
     def move_centers(self) -> None:
         """Move each center to within drift of its members' mean."""
-        tally, totals = self.space.tally, self.totals
         for j in self.moved:
-            if totals[j]:
-                self.centers[j] = tally.mean(totals[j])
-        self.drift = tally.drift
+            if self.totals[j]:
+                self.centers[j] = self.space.tally.mean(self.totals[j])
+        self.drift = self.space.drift
 
-    def fingerprint(self) -> int:
-        """Equal for equal assignments, and seldom for others."""
-        return hash(tuple(self.totals))
+    def is_repeating(self) -> bool:
+        """Whether an earlier pass gave the same ids. Raise InputError if the run wanders."""
+        suspects = self.history.setdefault(hash(tuple(self.totals)), [])
+        for passes in suspects:  # Replaying costs less than keeping every assignment.
+            replay = Run(self.space, self.start)
+            while replay.passes < passes and replay.assign_points():
+                replay.move_centers()
+            if replay.result().ids == self.result().ids:
+                return True
+        suspects.append(self.passes)
+        if self.passes % PATIENCE == 0:
+            if (wcss := self.result().wcss) >= self.last_wcss:
+                raise InputError(
+                    "the points differ only in their last digits, and rounding keeps k-means "
+                    "from settling; give --scale"
+                )
+            self.last_wcss = wcss
+        return False
 
-    def ids(self) -> list[int]:
-        ids = [0] * self.space.n
-        for leaf, lanes in enumerate(self.space.lanes):
-            for row, j in zip(lanes.block.rows, lanes.unpack(self.packed_ids[leaf])):
+    def result(self) -> Partition:
+        space = self.space
+        ids = unpacked(0, space.n)
+        for lanes, own in self.block_ids.items():
+            for row, j in zip(lanes.block.rows, own):
                 ids[row] = j
-        return ids
+        ids = unpacked(sum(space.team.pool([packed(ids)])), space.n)
+        return Partition(
+            space.columns, ids.tolist(), self.centers, Method="k-means", Passes=self.passes
+        )
 
-    def result(self) -> Clustering:
-        return Clustering(self.space.columns, self.ids(), self.centers, self.passes)
+    def _try_pass(self) -> bool:
+        """Make a pass, unless it turns out to need the true centers. Return whether it did."""
+        self.needs_truth = False
+        news = dict(self._new_ids())
+        totals = self.totals.copy()
+        losses = [0] * len(totals)
+        gains = losses.copy()
+        for lanes, new in news.items():
+            codes = lanes.codes
+            if old := self.block_ids.get(lanes):
+                for lane in lanes.differing(old, new):
+                    losses[old[lane]] += codes[lane]
+                    gains[new[lane]] += codes[lane]
+            else:
+                for j, code in zip(new, codes):
+                    gains[j] += code
+        own = [(j, gain - loss) for j, gain, loss in zip(count(), gains, losses) if gain or loss]
+        changes = self.space.team.pool([None] if self.needs_truth else own)
+        if None in changes:
+            return False
+        for j, change in changes:
+            totals[j] += change
+        moved = set(dict(changes))
+        if self.drift and not all(map(totals.__getitem__, moved)):
+            return False
+        self.totals = totals
+        self.moved = moved
+        self.block_ids |= news
+        return True
 
-    def _drop_drift(self) -> None:
-        if self.drift:
-            self.centers[:] = means(self.space.columns, self.ids(), self.centers)
-            self.drift = 0.0
+    def _new_ids(self) -> Iterator[Any]:
+        """Each block that may have changed, with its points' ids."""
+        # Of true centers that coincide, only the first can win.
+        keys = [j if self.drift and self.totals[j] else c for j, c in enumerate(self.centers)]
+        candidates = list(map(min, members_of(keys).values()))
+        for lanes in self.space.blocks:
+            contest = self._contest(lanes.block, candidates)
+            contenders = sorted([contest.favorite, *contest.rivals])
+            is_still = not contest.rivals or self.moved.isdisjoint(contenders)
+            if not (is_still and contenders == self.contenders.get(lanes)):
+                self.contenders[lanes] = contenders
+                ids, doubts = lanes.nearest(contest, self.centers)
+                for lane in doubts:
+                    ids[lane] = self._settle([xs[lane] for xs in lanes.block.columns], contenders)
+                yield lanes, ids
 
-    def _visit(self, block: Block, candidates: list[int]) -> list[tuple[int, int]]:
-        """The number and the new ids of each leaf in the block where any id changes."""
-        if not (block.children or block in self.mine):
-            return []
-        favorite, rivals, _, _ = contest = self._contest(block, candidates)
-        contenders = {favorite, *rivals}
-        same = contenders == self.contenders.get(block)
-        if same and (not rivals or contenders.isdisjoint(self.moved)):
-            return []
-        self.contenders[block] = contenders
-        if block.children:
-            candidates = [favorite, *rivals]
-            return [news for child in block.children for news in self._visit(child, candidates)]
-        leaf = self.mine[block]
-        new = self.space.lanes[leaf].nearest(contest, self.centers, self._settle)
-        return [] if new == self.packed_ids.get(leaf) else [(leaf, new)]
-
-    def _contest(self, block: Block, candidates: list[int]) -> Contest:
-        """Which of the candidates could win a point of the block."""
-        centers, middle, width = self.centers, block.middle, 2 * block.radius
-        gaps = [dist(centers[j], middle) for j in candidates]
+    def _contest(self, block: Block, candidates: Ids) -> Contest:
+        centers = self.centers
+        width = 2 * block.radius
+        gaps = [dist(centers[j], block.middle) for j in candidates]
         least = min(gaps)
         favorite = candidates[gaps.index(least)]
         far = least + 2 * (width + self.drift)
         blur = 2 * self.drift + self.space.slop * far + TINY
-        limit, fuzz = least + width + blur, 2 * (far + blur) * blur
-        rivals, span, origin = {}, 0.0, centers[favorite]
+        limit = least + width + blur
+        fuzz = 2 * (far + blur) * blur
+        rivals = {}
+        span = 0.0
         for j, gap in zip(candidates, gaps):
             if gap <= limit and j != favorite:
                 handicap = (gap - least) * (gap + least)
-                swing = width * dist(centers[j], origin)
-                if handicap > swing / 3:  # Only then is the box likely to do better.
-                    steps = map(abs, map(sub, centers[j], origin))
-                    if handicap > min(swing, 2 * sum(map(mul, block.halves, steps))) + fuzz:
-                        continue
-                rivals[j] = handicap
-                if handicap + swing > span:
-                    span = handicap + swing
-        return favorite, rivals, span, fuzz
+                swing = width * dist(centers[j], centers[favorite])
+                if handicap <= swing + fuzz:
+                    rivals[j] = handicap
+                    span = max(span, handicap + swing)
+        return Contest(favorite, rivals, span, fuzz)
 
-    def _settle(self, point: Point, contest: Contest) -> int:
-        """The id of one point, which the lanes could not call."""
-        favorite, rivals, _, _ = contest
-        centers, ids = self.centers, [favorite, *rivals]
-        gaps = [dist(point, centers[j]) for j in ids]
+    def _settle(self, point: Any, contenders: Ids) -> int:
+        """The id of one point that the lanes could not call."""
+        gaps = [dist(point, self.centers[j]) for j in contenders]
         limit = (min(gaps) + 2 * self.drift + TINY) * (1 + self.space.slop)
-        close = [j for j, gap in zip(ids, gaps) if gap <= limit]
+        close = [j for j, gap in zip(contenders, gaps) if gap <= limit]
         if len(close) == 1:
             return close[0]
-        self._drop_drift()
-        return min([(squared(point, centers[j]), j) for j in close])[1]
+        self.needs_truth |= self.drift > 0
+        return close[nearest(point, [self.centers[j] for j in close])]
+
+
+def assigned(columns: Columns, centers: Points) -> Ids:
+    """Equivalent to: [nearest(point, centers) for point in zip(*columns)]"""
+    run = Run(Space(columns, ALONE), centers)
+    run.assign_points()
+    return run.result().ids
 
 
 # == Reading ============================================================================
+#
+# From a file's bytes to a Table. The assignment's labeled rows are read here, with no import.
+# Uses: Points, Other tables, Long work.
 
 CHUNK = 1 << 16  # Bytes that are split at a time, so that the pieces stay in the cache.
 INK = bytes(range(256)).translate(None, b" \t\n\r\v\f")  # Every byte but whitespace.
+# Turns what can end a cell into a space, and what can start a number into 0.
+OUTLINE = bytes.maketrans(b'\t\n\r,;123456789+-."', b"     0000000000000")
+LABELED = "labeled rows"
+COUNTED = "counted points"
+TABLE = "a table"
 
 
-class Table:
-    """What was read: the coordinates and their names, and each row's label, if any."""
+class Layout(Record):
+    """How a file's lines become rows of cells. A field is one cell of every row, counted from 0."""
 
-    def __init__(self, form: str, columns: Columns, names: list[str], label_lines: list[bytes]):
-        self.form, self.columns, self.names = form, columns, names
-        self.label_lines = label_lines  # The labels, one to a line, in any number of pieces.
-        self.label_name = "column 1"
-        self.left_out: list[str] = []
-        self.hint = ""  # Another way in which the file could have been meant.
+    form: str
+    shape: str  # For each field, n if it is declared or seen to hold numbers, or else T.
+    separator: str = " "  # A space stands for any run of whitespace.
+    start: int = 1  # The line at which the rows may begin.
+    names: Cells = ()
+    titles: Rows = ()  # The lines before start that are left out.
+    promised: str | None = None  # How many rows there are, if the file says.
 
-    def labels(self) -> list[bytes]:
-        return [label for piece in self.label_lines for label in piece.split(b"\n")]
+    def name(self, field: int) -> str:
+        return "".join(self.names[field : field + 1]) or f"column {field + 1}"
 
 
-def read(data: bytes, columns: str = "", label: str = "", header: bool = False) -> Table:
-    """The table in a file's bytes. Bad input raises ValueError, with the line and the cause."""
+class Table(Record):
+    """What was read."""
+
+    data: bytes
+    layout: Layout
+    fields: Rows  # Those that are coordinates,
+    values: Columns  # and their values in the rows that are kept.
+    label: int | None  # A field.
+    size: int  # How many rows the file has,
+    kept: Rows  # and those that lack no coordinate.
+    left_out: Rows  # Titles and comments, by line.
+    may_lack_labels: bool = False
+    units: Units = ()  # If the options ask for scaling.
+    columns: Columns = ()  # The values in those units: what is clustered.
+
+
+def read(data: bytes, options: Options, like: Table | None = None) -> Table:
+    """The table in a file's bytes, with the columns and the units of like if that is given."""
     data = data.removeprefix(b"\xef\xbb\xbf")
-    if not data or data.isspace():
-        raise ValueError("the file is empty; it needs one row for each point")
-    check_size(data)
-    if not (columns or label or header) and (table := labeled_rows(data)):
-        return table
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data:
-        raise ValueError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
-    return Selection(Sheet(data, columns, header), columns, label).table()
+    if not data.strip():
+        raise InputError("the file is empty; it needs one row for each point")
+    if len(data) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
+        check_size(data.translate(OUTLINE).count(b" 0"))
+    if options.says_table() or like and 0 in like.fields or not (table := labeled_rows(data)):
+        if b"\0" in data:
+            raise InputError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
+        table = other_table(*arff(data) or (data, layout_of(data, options)), options, like)
+    if like and len(like.fields) != len(table.fields):
+        raise InputError(f"it needs {len(like.fields)} coordinates, as the clustered file has")
+    units = like.units if like else units_of(table.values, options.scale, options.standardize)
+    return Table(**vars(table), units=units, columns=scaled(table.values, units))
 
 
-def floats(cells: Sequence[bytes], java: bool = True) -> list[float] | None:
-    """The cells' values, or None unless every one is a number within range."""
+def floats(cells: Sequence[bytes], parse: Any = float) -> Floats:
+    """The cells' values, or none unless every one is a number within range."""
     try:
-        values = list(map(float, cells))
-    except ValueError:
-        try:
-            values = list(map(java_float if java else float, cells))
-        except (ValueError, OverflowError):
-            return None
-    return values if in_range(values) and b"_" not in b"".join(cells) else None
+        values = list(map(parse, cells))
+    except (ValueError, OverflowError):
+        return []
+    return values if in_range(values) and b"_" not in b"".join(cells) else []
 
 
 def java_float(cell: bytes) -> float:
@@ -884,1124 +1165,1197 @@ def java_float(cell: bytes) -> float:
     return float.fromhex(text) if "x" in text and "p" in text else float(text)
 
 
+def are_row_numbers(values: Floats) -> bool:
+    """Whether the values are 0, 1, 2... or 1, 2, 3..."""
+    return all(map(eq, values, count(1 in values[:1])))
+
+
 def chunks_of(data: bytes) -> Iterator[bytes]:
-    """Some whole lines at a time, with every kind of line end made a line feed."""
-    start, end = 0, b"\n" if b"\n" in data else b"\r"
-    while start < len(data):
-        stop = data.find(end, start + CHUNK) + 1 or len(data)
-        progress.show(f"reading, {100 * start // len(data)}% done")
-        chunk, start = data[start:stop], stop
-        yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
-
-
-def lines_of(chunk: bytes) -> list[bytes]:
-    return list(filter(None, map(bytes.strip, chunk.split(b"\n"))))
-
-
-def check_size(data: bytes, d: int = 0, other_lines: int = 0) -> None:
-    """Refuse too many values before any is stored; without d, too many on a single line."""
-    if len(data) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
-        if d:
-            lines = accumulate(map(len, map(lines_of, chunks_of(data))))
-            counts = ((total - other_lines) * d for total in lines)
-        else:
-            counts = (max(map(c.count, b" \t,;")) for c in chunks_of(data) if len(c) > MAX_VALUES)
-        if any(values > MAX_VALUES for values in counts):
-            raise ValueError(f"the file has over {MAX_VALUES:,} values; cluster a sample of it")
-
-
-def are_row_numbers(cells: list[bytes]) -> bool:
-    """Whether the cells are exactly 0, 1, 2... or 1, 2, 3..."""
-    return all(cell == b"%d" % i for i, cell in enumerate(cells, cells[:1] == [b"1"]))
+    """Some whole lines at a time, with no blank one at either end."""
+    file = BytesIO(data)
+    while chunk := file.read(CHUNK) + file.readline():
+        progress.show("reading")
+        if chunk := chunk.strip():
+            yield chunk
 
 
 def labeled_rows(data: bytes) -> Table | None:
-    """The assignment's form, "label x y ...", or None if the file is not valid in it."""
-    labels: list[bytes] = []
-    values, d = bytearray(), 0
+    """The assignment's form, "label x y ...", or None if the file must be read as a table."""
+    first = next(chunks_of(data)).splitlines()[0]
+    width = len(first.split())
+    values = bytearray()
+    labels: Any = []
     for chunk in chunks_of(data):
-        if not (cells := chunk.split()):
-            continue
-        d = d or len(chunk.lstrip().split(b"\n")[0].split()) - 1
-        if not d or not has_width(chunk, len(cells), d + 1):
+        cells = chunk.split()
+        tidy = b"\n".join([b" " * (width - 1)] * (len(cells) // width))
+        lines = () if chunk.translate(None, INK) == tidy else chunk.splitlines()  # To be checked.
+        labels += floats(cells[::width], lambda cell: float(cell.rstrip(b",;")))
+        del cells[::width]
+        numbers = floats(cells) or floats(cells, java_float)
+        if not numbers or {*map(len, map(bytes.split, lines))} - {0, width}:
             return None
-        labels.append(b"\n".join(cells[:: d + 1]))
-        del cells[:: d + 1]
-        if not (numbers := floats(cells)):
+        values += stored(numbers)
+    flat = memoryview(values).cast("d")
+    d = width - 1
+    n = len(flat) // d
+    # Values in [0, 1] are the assignment's. With others, two kinds of label are in doubt.
+    are_numbers = len(labels) == n and not are_row_numbers(labels)
+    have_spaces = (
+        b" " in first.strip().rpartition(b"\t")[0].split(b"\t")[0] and data.count(b"\t") >= n
+    )
+    if (are_numbers or have_spaces) and not 0 <= min(flat) <= max(flat) <= 1:
+        if are_numbers:
             return None
-        if not values:
-            check_size(data, d)
-        values += doubles(numbers)
-    columns = [stored(values)[t::d] for t in range(d)]
-    table = Table("labeled rows", columns, [f"column {t + 2}" for t in range(d)], labels)
-    table.hint = other_reading(data, table)
-    if table.hint and not all(low >= 0 and high <= 1 for low, high in ranges_of(columns)):
-        raise ValueError(table.hint)
-    return table
-
-
-def has_width(chunk: bytes, fields: int, width: int) -> bool:
-    """Whether each line with any of the fields has width of them. Tidy lines need no splitting."""
-    tidy = (b" " * (width - 1) + b"\n") * (fields // width)
-    if fields % width == 0 and chunk.translate(None, INK) == tidy and chunk.endswith(b"\n"):
-        return True
-    return all(len(line.split()) == width for line in lines_of(chunk))
-
-
-def other_reading(data: bytes, table: Table) -> str:
-    """Why valid labeled rows may be something else, or "" if they plainly are not."""
-    width = len(table.columns) + 1
-    as_labeled = f"--label 1 --columns 2-{width}"
-    if b"\t" in data and all(
-        0 < line.count(b"\t") < width - 1
-        for line in chain.from_iterable(map(lines_of, chunks_of(data)))
-    ):
-        return (
-            "the fields are ambiguous: give --label 1 if only tabs separate them, "
-            f"or {as_labeled} if spaces do too"
+        raise InputError(
+            "both tabs and spaces could separate the cells; give --label 1 if only tabs do, "
+            "or else write spaces for the tabs"
         )
-    first = table.label_lines[0].split()[0]
-    if not floats([first.removesuffix(b",")]) or are_row_numbers(labels := table.labels()):
-        return ""
-    numbers = floats([label.removesuffix(b",") for label in labels])
-    if numbers and (
-        any(label.endswith(b",") for label in labels)
-        or not all(map(float.is_integer, numbers))
-        or all(map(float.is_integer, chain(*table.columns)))
-    ):
-        return (
-            f"the rows may have no label: give --columns 1-{width} if the first field is a "
-            f"coordinate, or {as_labeled} if it is a label"
-        )
-    return ""
+    layout = Layout(LABELED, "T" + "n" * d)
+    columns = [flat[t::d] for t in range(d)]
+    are_fractions = are_numbers and not any(map(float.is_integer, labels))
+    return Table(data, layout, range(1, width), columns, 0, n, range(n), (), are_fractions)
 
 
 # == Other tables =======================================================================
+#
+# Pure functions take the first lines to a Layout, one loop applies it, and then each whole
+# field is judged. Uses: Points, Reading, Long work.
+#
+#   1. A cell is a number, missing, or text.
+#   2. A table's shape is its commonest width, and which fields mostly hold numbers.
+#   3. The separator is the one under which most lines have that width.
+#   4. The header is above the first line that has no text in those fields.
+#
+# The patterns match a cell, either alone or in a field's text, where a NUL is on each side of it.
 
-BATCH = 2000  # Rows that are converted at a time.
-HEAD = 500  # Lines from which a table's separator, header and kinds of column are judged.
+HEAD = 2000  # About so many cells outside comments give the layout, in at most so many lines.
+BATCH = 50_000  # Cells that are split at a time.
 
-# A cell that is meant as a number, even if it is none that we take: 1.5, 1 234,5, $3, 40%.
-AMOUNT = (
-    r"\s*[-+\u2212]?[$\xa3\u20ac]?-?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
-    r"\s*[%$\xa3\u20ac]?\s*"
+# -- Cells. \udc80 and the like are bytes that are not UTF-8: Windows' euro, pound and fixed space.
+UNITS = "%$\xa3\xa5\u20ac\u20b9\udc80\udca3"
+GROUPERS = " '\u2019\xa0\u202f\udca0"
+SPELLING = (  # With a decimal point. To read decimal commas, the two marks are swapped.
+    rf"[ \t]*[-+\u2212]?([{UNITS}] ?)?[-\u2212]?(?=\.?[0-9])"  # A sign and a unit,
+    rf"([0-9]*|[1-9][0-9]?[0-9]?([,{GROUPERS}][0-9]{{3}})+)"  # digits, perhaps in thousands,
+    rf"(\.[0-9]*)?([eE][-+]?[0-9]+)?([{GROUPERS}]?[{UNITS}])?[ \t]*(?<!,)"  # and the rest.
+    r"|[-+]?([0-9]*\.[0-9]+([eE][-+]?[0-9]+)?[fFdD]"  # Or with Java's suffix,
+    r"|0x[0-9a-f]+\.?[0-9a-f]*p[-+]?[0-9]{1,2})"  # or its hexadecimal form.
 )
-JAVA = r"[-+]?([\d.]+([eE][-+]?\d+)?|0[xX][\da-fA-F.]+[pP][-+]?\d+)[fFdD]?"
-MISSING = r"NA|na|(?i:[-+]?(nan|inf|infinity)|n/a|null|none)|[-?.]|#[A-Z/0]{3,}[!?]?"
-# A cell that still holds a separator, which suggests that the line was split at the wrong one.
-TORN = r"[-+\d.,]+(\s+[-+\d.,]+)+|\S*[,;]\S*"
-COUNTER = r"(?i)id|index|row(s|names)?|n[or]\.?|#|unnamed: 0"  # A name for row numbers.
-TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt):?"
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
+NUMBER = SPELLING.replace(r"\.", "[.,]").replace("([,", "([.,") + "|(?i:[-+]?inf(inity)?)"
+MISSING = r"[ \t]*(NA|na|(?i:[-+]?nan|n/a|null|none)|<NA>|[-?.]|\.\.|--|#[A-Z/0]{3,}[!?]?|)[ \t]*"
+KINDS = (  # Empty, missing and number; text has the capitals.
+    rf"(?P<e>\s*)|(?P<m>{MISSING})|(?P<n>{NUMBER})"
+    r"|(?P<S>[-+\d.,]+( +[-+\d.,]+)+|\S*[,;]\S*|.*\t.*)"  # It still holds a separator.
+    r"|(?P<D>[-+]?[OolI]?[.,]?\d.*)"  # It could be a damaged number.
+    r"|(?P<T>(?s:.*))"
+)
+
+# -- Lines.
+COMMENT = r"[#%]+( .*)?"  # Surely. Other lines that start so may be rows or a header.
+COUNTS = (  # The second assignment's two lines, or a bare count above wider rows, or nothing.
+    r"(?i)\s*%\s*(?P<d>[1-9]\d{0,5})\s+dimensions?\s+%\s*(?P<n>\S+)\s+points?"
+    r"|(?P<count>\d+)(?=\s*[\r\n][-+.\d]+[,; \t]+[-+.\d])|"
+)
+# After the shape and a colon: a comment, or words and at most a year. A single word could be a
+# row's label, unless the rows have none.
+TITLE = r"(?s:.*?:[#%].*|(n+:\D+|.*?:\D+ \D*)((19|20)\d\d\D*)?)"
+# From the top to the header, in the letters of role_of(), with _ for an empty line. The first
+# header that is not above an empty line; or the first at all; or a short one just above the rows.
+TO_HEADER = r"[^r]*?h(?!_)|[^r]*?h|[^r]*s(?=r)"
+TO_HEADER_IN_WORDS = r"[^r]*h|[^r]*s(?=r)"  # The last, as a title may have as many words.
+NUMBERS_AS_NAMES = (  # In the numbers and empty cells of a line, and of the lines below it:
+    r"(?m)\A(?: ?YEAR( YEAR)+ *\n(?!(.*\n)* *(YEAR *)+$)"  # years, above no more such lines;
+    r"| ?YEAR *\n(?!(.*\n)* *\d{3,5} *$)"  # one year, above nothing like it;
+    r"| (0|0 1|1 2)( \d+)*\n\S"  # columns as pandas and R count them, after an empty name;
+    r"|0 1 2( \d+)*\n.*\.)"  # or with no empty name, above fractions.
+).replace("YEAR", r"(1[789]|20)\d\d")
+DECIMAL_COMMAS = r"(?=.*\w \w)([^,\n]*(\d,\d+\r?)?(\n|$))*"  # As in: a 0,9
+ARFF_PARTS = rb"""(?<![^\s,{])('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")|(\n%).*|%.*"""
+ATTRIBUTE = r'(?i)\n\s*@attribute\s+(".*?"|[^\s{]+)\s*(numeric|real|integer|)'
+
+# -- Fields.
+CLASS = r"(?i:class(es)?|labels?|target|clusters?)"
+KEY = (
+    r"(?i:(.*[\W_])?(id|uid|key|zip|zipcode|postcode|code|plz|phone|ssn|sku)|id[\W_].*"
+    r"|index|idx|row ?(s|names?|num|number)?|n[or]\.?|#|unnamed: \d+"
+    r"|(customer|cust|client|user|member|student|patient|employee|emp|order|invoice|account"
+    r"|product|item|record|serial|sample|case|store|phone|s|sl|sr)[\W_]*(id|no\.?|nr\.?|number|#))"
+    r"|.*[a-z](I[Dd]|Code|Key)"
+)
+TOTAL = r"(?i:\W*(grand )?(totals?|totaal|totale|sum|summe|gesamt|all)\W*)"
+# A mark that shows the spelling: one that is followed by another after three digits is between
+# thousands, and one that cannot be between thousands is decimal.
+TELLING_MARK = (
+    r"[.,](?:(?P<comma>(?<=\.)(?=\d{3}[.,])|(?<=,)(?!\d{3}[.,])DECIMAL)|(?=\d{3}[.,])|DECIMAL)"
+).replace("DECIMAL", r"(?:(?!\d{3}(?![\deE]))|(?<=\d{4}.)|(?<=\D0.)|(?<=\D.)|(?<=\d\s\d{3}.))")
+DOUBTFUL_MARKS = {";": "[.,]", ",": "^$"}  # By separator, if none is telling. Otherwise a comma.
+DECORATION = rf"(?<=\0){MISSING}(?=\0)|[,{UNITS}{GROUPERS}]"  # All but the number itself.
+NOT_A_NUMBER = (
+    rf"\0(?!({SPELLING}|{MISSING})\0|\Z)|[eE]\+?(1[5-9]\d|[2-9]\d\d|\d{{4}})"  # Or too large;
+    r"|%\0(?=[^\0%]*[1-9][^\0%]*\0)|\d\0(?=[^\0]*%)"  # or a percentage beside a plain number.
+)
 
 
-def matches(pattern: str, text: str) -> bool:
+def search(pattern: str, text: str) -> Any:
     import re
 
-    return bool(re.fullmatch(pattern, text))
+    return re.search(pattern, text)
 
 
-def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "%"))
+def matches(pattern: str, text: str) -> Any:
+    return search(rf"\A(?:{pattern})\Z", text)
 
 
-def filled(row: list[str]) -> int:
-    """How many cells there are, up to the last that is not empty."""
-    return max([t + 1 for t, cell in enumerate(row) if cell.strip()], default=0)
+def kinds_of(cells: Text) -> str:
+    """A letter of KINDS for each cell."""
+    return "".join([matches(KINDS, cell).lastgroup for cell in cells])
 
 
-class Sheet:
-    """How a file splits into rows and cells. Its first lines decide, and every row must fit."""
+def fits(cells: Cells, shape: str) -> bool:
+    """Whether only empty cells are extra, and only text is absent."""
+    return len(cells) > shape.rfind("n") and not any(cells[len(shape) :])
 
-    def __init__(self, data: bytes, columns: str, header: bool):
-        self.data, self.quote = data, '"'
-        self.start = 0  # How many lines come before the rows.
-        self.names: list[str] = []
-        self.numeric: list[bool] = []
-        self.promised = -1  # How many rows there are, if the file says.
-        self.form = self._read_counts() or self._read_attributes()
-        head = dict(islice(self._filled_lines(), HEAD))
-        if not head:
-            raise ValueError("the file has no rows of data")
-        rows = self._find_separator(head, columns)
-        self.width = self.least = len(self.numeric)
-        if not self.form:
-            self._find_kinds(rows)
-            self._find_header(head, rows, header)
-            self.form = "a table" + (self.width > 1) * f" separated by {SEPARATORS[self.separator]}"
-        padding = [""] * self.width
-        self.sample = [
-            row + padding for i, row in rows.items() if i > self.start and self.fits(row)
-        ]
 
-    def lines(self) -> Iterator[str]:
-        text = TextIOWrapper(BytesIO(self.data), "utf-8", "backslashreplace")
-        return islice(text, self.start, None)
+def role_of(cells: Cells, shape: str, separator: str) -> str:
+    """A letter for what a line seems to be.
 
-    def name(self, t: int) -> str:
-        return printable("".join(self.names[t : t + 1])) or f"column {t + 1}"
+    r is a row, h a header, and t a title or a comment. s is a header as R writes it, with no name
+    for the first field. x is anything else, such as a damaged row.
+    """
+    kinds = kinds_of(compress(cells, map("n".__eq__, shape))) if fits(cells, shape) else ""
+    text = separator.join(cells)
+    names = sum(map(str.isupper, kinds))
+    if matches(COMMENT, text):
+        return "t"
+    if "n" in kinds and not names:  # Even if it starts with #, as #f00,1,2 does.
+        return "r"
+    if len(cells) == len(shape) - 1 > 1 and kinds_of(cells).isupper():
+        return "s"
+    if 2 * names > len(kinds.lstrip("e")) and kinds != "D":
+        return "h"
+    return "t" if matches(TITLE, f"{shape}:{text}") and (names or not kinds) else "x"
 
-    def positions(self, part: str) -> Sequence[int]:
-        """The columns that a name, a number or a range of numbers stands for."""
-        if part.isdecimal() and 1 <= int(part) <= self.width:
-            return [int(part) - 1]
-        if part and self.names.count(part) == 1:
-            return [self.names.index(part)]
-        if matches(r"\d+-\d+", part):
-            low, high = sorted(self.positions(end)[0] for end in part.split("-"))
-            return range(low, high + 1)
-        known = printable(", ".join(filter(None, self.names)))
-        raise ValueError(
-            f"no single column is {part!r}; give a number from 1 to {self.width}"
-            + (f" or one of: {known:.200}" if known else "")
-        )
 
-    def _filled_lines(self) -> Iterator[tuple[int, str]]:
-        """Each line with its number. One that ends inside quotes takes in those that follow."""
-        numbered = enumerate(self.lines(), self.start + 1)
-        for number, line in numbered:
-            while line.count('"') % 2 and matches(r'(?s)([^#%].*[,;\t])?"([^"]|"")*', line):
-                line += next(numbered, (0, '"'))[1] if len(line) < CHUNK else '"'
-            if line.strip(',;" \t\n'):
-                yield number, line
+def lines_of(data: bytes, separator: str, start: int) -> Iterator[tuple[int, Cells]]:
+    """The number and the cells of each line that is not empty. Bad quotes give one cell."""
+    import csv
 
-    def _read_counts(self) -> str:
-        top = dict(islice(self._filled_lines(), 2))
-        text = "".join(top.values())
-        if not matches(r"(?i)\s*%\s*[^\s%]+\s+dimensions?\s+%\s*[^\s%]+\s+points?\s*", text):
-            return ""
-        counts = text.replace("%", " ").split()[::2]
-        if not all(map(str.isdecimal, counts)):
-            raise ValueError(f"line {min(top)}: both % counts must be whole numbers")
-        d, self.promised = map(int, counts)
-        if not 0 < d < len(self.data):
-            raise ValueError(f"line {min(top)}: the rows do not have {d} dimensions")
-        self.numeric, self.start = [True] * d, max(top)
-        return "counted points"
-
-    def _read_attributes(self) -> str:
-        import re
-
-        lines = ((i, line.strip()) for i, line in self._filled_lines() if not is_comment(line))
-        if not matches(r"(?i)@relation\s.*", next(lines, (0, ""))[1]):
-            return ""
-        for number, line in lines:
-            if line.lower().startswith("@data") and self.names:
-                self.start = number
-                self.quote = "'" if any("'" in s for s in self.lines() if s[0] != "%") else '"'
-                return "ARFF"
-            found = re.match(r"""(?i)@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\S+)""", line)
-            if not found:
-                raise ValueError(f"line {number}: ARFF needs an @attribute or @data line here")
-            self.names.append(found[1].strip("'\""))
-            self.numeric.append(found[2].lower().startswith(("numeric", "real", "integer")))
-        raise ValueError("this ARFF file has no @data line")
-
-    def reader(self, lines: Iterable[str], strict: bool = True) -> Any:
-        import csv
-
-        if self.separator == " ":
-            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        return csv.reader(
-            lines,
-            delimiter=self.separator,
-            quotechar=self.quote,
-            escapechar="\\" if self.form == "ARFF" else None,
-            skipinitialspace=True,
-            strict=strict,
-        )
-
-    def split(self, line: str) -> list[str]:
-        import csv
-
+    text: Any = islice(TextIOWrapper(BytesIO(data), "utf-8", "surrogateescape"), start - 1, None)
+    if separator == " ":
+        text = (line.replace("\t", " ").strip() for line in text)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        number = start + reader.line_num
         try:
-            return [cell.strip() for cell in next(self.reader([line], strict=False), [])]
-        except csv.Error:  # A giant cell. If this line is a row, Selection will say so.
-            return []
+            if any(cells := next(reader)):
+                yield number, cells
+        except csv.Error:
+            yield number, ["(unmatched quotes)"]
+        except StopIteration:
+            return
 
-    def is_amount(self, cell: str) -> bool:
-        return matches(f"{AMOUNT}|{JAVA}" if self.separator == " " else AMOUNT, cell)
 
-    def is_value(self, cell: str) -> bool:
-        """Whether the cell is a number, good or bad, and so is not a column's name."""
-        return self.is_amount(cell) or matches(rf"[-+]?[.,]?\d.*|{MISSING}|", cell)
+def trial_split(data: bytes, separator: str, start: int) -> Any:
+    """How well the separator splits the first lines; the separator; their shape; and the lines."""
+    head = {}
+    lines = []
+    for number, cells in islice(lines_of(data, separator, start), HEAD):
+        head[number] = cells
+        if not matches(COMMENT, separator.join(cells)):
+            lines.append(kinds_of(cells))
+        if len(lines) > 5 + HEAD / len(cells):
+            break
+    lengths = [len(kinds) for kinds in reversed(lines) if "n" in kinds]
+    length = max(lengths, key=lengths.count, default=0)
+    alike = [kinds for kinds in lines if len(kinds) == length]
+    shape = [
+        "n" if 3 * field.count("n") > field.count("T") else min(field) for field in zip(*alike)
+    ]
+    merit = sum((0.5 if "S" in kinds else 1) / len(lines) for kinds in alike)
+    return (
+        merit if length > 1 or separator == " " else 0,
+        separator,
+        "".join(shape).rstrip("e"),
+        head,
+    )
 
-    def _find_separator(self, head: dict[int, str], columns: str) -> dict[int, list[str]]:
-        """Take the first separator that does about as well as any. Return the head's rows by line.
 
-        A line counts for a separator that finds a number in it, and counts more if no cell is
-        torn and there are as many cells as --columns asks for.
-        """
-        plain = {number: line for number, line in head.items() if not is_comment(line)}
-        needed = [int(part) for part in columns.replace("-", ",").split(",") if part.isdecimal()]
-        for lines in (plain, head):  # If only the comments hold numbers, they are the rows.
-            scores = {}
-            for self.separator in SEPARATORS:
-                scores[self.separator] = sum(
-                    (1 if any(matches(TORN, c) and not self.is_amount(c) for c in row) else 3)
-                    * (1 if len(row) < max(needed, default=0) else 3)
-                    for row in map(self.split, list(lines.values())[-10:])
-                    if any(map(self.is_amount, row)) and (row[1:] or self.separator == " ")
-                )
-            if best := max(scores.values()):
-                self.separator = next(s for s in SEPARATORS if 2 * scores[s] > best)
-                return {number: self.split(line) for number, line in lines.items()}
-        number, line = list((plain or head).items())[-10:][0]
-        raise ValueError(f"line {number}: no finite number in {quoted(line)}; rows need numbers")
-
-    def _find_kinds(self, rows: dict[int, list[str]]) -> None:
-        """A row's width, its least width without empty cells, and which columns are numeric."""
-        body = [row for row in rows.values() if any(map(self.is_amount, row))]
-        widths = list(map(len, body))
-        self.width = max(dict.fromkeys(widths), key=widths.count)
-        body = [row for row in body if len(row) == self.width]
-        self.least = max(map(filled, body))
-        self.numeric = [
-            any(map(self.is_amount, cells)) or all(matches(MISSING, cell) for cell in cells)
-            for cells in map(set, zip(*body))
-        ]
-
-    def fits(self, row: list[str]) -> bool:
-        return len(row) >= self.least and filled(row) <= self.width
-
-    def _find_header(self, head: dict[int, str], rows: dict[int, list[str]], header: bool) -> None:
-        """Find the line of names above the first data row. Any lines above that are titles."""
-        first = next(
-            number
-            for number, row in rows.items()
-            if self.fits(row) and any(map(self.is_value, filter(None, compress(row, self.numeric))))
+def layout_of(data: bytes, options: Options) -> Layout:
+    counts = search(COUNTS, data[:CHUNK].decode("latin-1"))
+    start = 1 + len(counts[0].splitlines())
+    trials = [trial_split(data, separator, start) for separator in "\t;, "]
+    _, separator, shape, head = max(trials, key=itemgetter(0))
+    if counts["d"]:
+        return Layout(COUNTED, "n" * int(counts["d"]), separator, start, promised=counts["n"])
+    if "n" not in shape:
+        raise InputError(f"line {start}: no row has a number; each point needs a row of numbers")
+    first, names = top_of(head, shape, separator, options.header)
+    if (
+        separator == ","
+        and not (names or options.says_table())
+        and matches(DECIMAL_COMMAS, counts.string)
+    ):
+        raise InputError(
+            "the commas could be decimal commas; write points in their place, or give "
+            "--label none if they separate cells"
         )
-        above = {number: row for number, row in rows.items() if number < first}
-        if self.width == 1:
-            above = {number: [head[number].strip('" \t\n')] for number in above}
-        # R leaves out the name of the column that names the rows.
-        row_names = not self.numeric[0] or head[first][0] == '"' or rows[first][0] in ("0", "1")
-        short = [
-            (number, ["", *row])
-            for number, row in above.items()
-            if row_names and filled(row) == self.least - 1 and (row[1:] or head[number][0] == '"')
-        ]
-        if self.separator == " ":  # Any sentence may be as wide as a row, so try the last first.
-            lines = [*reversed(above.items()), *short[-1:]]
-        else:  # The first name may start with # or %.
-            remarks = [(number, self.split(head[number])) for number in head if number < first]
-            lines = [*above.items(), *short[-1:], *remarks[-1:]]
-        for number, row in lines:
-            names = compress([row[0] or "index", *row[1:]] if row else [], self.numeric)
-            if self.fits(row) and not any(map(self.is_value, names)):
-                self.start, self.names = number, row
-                return
-        numbered = rows[first] == ["", *map(str, range(self.width - 1))]  # As pandas names them.
-        if header or numbered:
-            self.start, self.names = short[-1] if short else (first, rows[first])
+    titles = [number for number in head if number < first]
+    if names:
+        first += 1 + "".join(names).count("\n")
+        names = [*map(str.strip, names), *[""] * len(shape)][: len(shape)]
+    return Layout(TABLE, shape, separator, first, names, titles, counts["count"])
 
 
-class Selection:
-    """Which of a sheet's columns are read, and how their numbers are spelled."""
+def top_of(head: Head, shape: str, separator: str, has_header: bool) -> tuple[int, Cells]:
+    """The first line that is no title or comment, and its cells if it is the header."""
+    roles = "".join(
+        [role_of(head[i], shape, separator) if i in head else "_" for i in range(max(head) + 1)]
+    )
+    pattern = TO_HEADER_IN_WORDS if separator == " " and shape.count("n") > 1 else TO_HEADER
+    if found := search(rf"\A(?:{pattern})", roles):
+        first = found.end() - 1
+        return first, ["", *head[first]] if roles[first] == "s" else head[first]
+    first = search("[rx]|$", roles).start()
+    lines = [cells for number, cells in head.items() if number >= first]
+    numbers = [" ".join(compress(cells, map(str.islower, kinds_of(cells)))) for cells in lines]
+    is_header = has_header or search(NUMBERS_AS_NAMES, "\n".join(numbers))
+    return first, head.get(first, ()) if is_header else ()
 
-    def __init__(self, sheet: Sheet, columns: str, label: str):
-        self.sheet = sheet
-        text = [t for t in range(sheet.width) if not sheet.numeric[t]]
-        if columns:
-            wanted = [t for part in columns.split(",") for t in sheet.positions(part.strip())]
-        else:  # Under an empty first name, R and pandas write the rows' own names or numbers.
-            wanted = [t for t in range(sheet.names[:1] == [""], sheet.width) if sheet.numeric[t]]
-        labels = [t for t in text if t not in wanted and any(row[t] for row in sheet.sample)]
-        self.label = sheet.positions(label)[0] if label else max(labels, default=-1)
-        self.wanted = [t for t in dict.fromkeys(wanted) if t != self.label]
-        if not self.wanted:
-            raise ValueError("no numbers are left to cluster; choose columns with --columns")
-        torn = (matches(r"\S+ +[-+]?\d+,\d+,*", ",".join(row)) for row in sheet.sample)
-        unsettled = sheet.separator == "," and not (sheet.names or columns or label)
-        if unsettled and sheet.sample and all(torn):
-            raise ValueError(
-                "the commas are ambiguous: give --label 1 if they separate fields, "
-                "or write decimal points if they are in numbers"
+
+def arff(data: bytes) -> Any:
+    """An ARFF file with its comments emptied and its quotes as in CSV, and its layout."""
+    import re
+
+    def plain(found: Any) -> bytes:
+        return b'"%s"' % found[1][1:-1].replace(b'"', b'""') if found[1] else found[2] or b""
+
+    if not re.match(rb"(?i)\s*(%[^\r\n]*[\r\n]\s*)*@relation\s", data):
+        return None
+    data = re.sub(ARFF_PARTS, plain, b"\n".join(data.splitlines()))
+    top, *rows = re.split(r"(?i)\n[ \t]*@data\b", data.decode(errors="surrogateescape"))
+    found = re.findall(ATTRIBUTE, top)
+    if not (rows and found) or search(r"\n\s*{", rows[0]):
+        raise InputError("ARFF needs @attribute lines, @data, and rows that are dense, not sparse")
+    shape = "".join(["n" if numeric else "T" for _, numeric in found])
+    names = [name.strip('"') for name, _ in found]
+    return data, Layout("ARFF", shape, "," if "," in rows[0] else " ", top.count("\n") + 3, names)
+
+
+def batches_of(data: bytes, layout: Layout, rows: Ids, comments: Ids) -> Iterator[Any]:
+    """Some rows at a time, as the cells of each field. Each line's number goes into a list."""
+    shape = layout.shape
+    width = len(layout.shape)
+    lines = lines_of(data, layout.separator, layout.start)
+    padding = [""] * width
+    while some := list(islice(lines, 1 + BATCH // width)):
+        progress.show("reading")
+        batch = []
+        for number, cells in some:
+            if cells[0].startswith(("#", "%")) and role_of(cells, shape, layout.separator) in "tsh":
+                comments.append(number)
+            elif len(cells) == width or fits(cells, shape):
+                rows.append(number)
+                batch.append([*cells, *padding])
+            else:
+                fault = f"{len(cells)} fields or a stray quote, where the rows have {width}"
+                raise InputError(f"line {number}: {fault}")
+        if batch:
+            yield list(islice(zip(*batch), width))
+
+
+def other_table(data: bytes, layout: Layout, options: Options, like: Table | None) -> Table:
+    import re
+
+    lines: Ids = []
+    left_out = list(layout.titles)
+    pieces = ([*map("\0".join, batch)] for batch in batches_of(data, layout, lines, left_out))
+    texts = ["\0".join(["", *parts, ""]) for parts in zip(*pieces)]
+    n = len(lines)
+    if not n or layout.promised not in (None, str(n)):
+        wanted = layout.promised or "1 or more"
+        raise InputError(f"line {layout.start - 1} is followed by {n} rows, not {wanted}")
+    fields, label = roles_of(texts, layout, options, like)
+    usual = search(TELLING_MARK, "".join(map(texts.__getitem__, fields)))
+
+    def refuse_any(pattern: str, text: str, fault: str) -> None:
+        if found := search(pattern, text):
+            row = text.count("\0", 1, found.end())
+            cell = texts[field].split("\0")[row + 1][:40]
+            advice = f", or give --label {field + 1}" if fields[1:] and not options.label else ""
+            raise InputError(f"line {lines[row]}: {cell!r} in {layout.name(field)} {fault}{advice}")
+
+    columns = []
+    for field in fields:
+        text = texts[field]
+        if not (mark := search(TELLING_MARK, text) or usual):
+            refuse_any(
+                DOUBTFUL_MARKS.get(layout.separator, ","),
+                text,
+                "may show thousands, or a decimal point or comma; write it with one more digit",
             )
-        # The head suggests which columns are text and which count the rows; the rest must agree.
-        self.text: list[int] = []
-        self.counters: list[int] = []
-        if not columns and sheet.form != "ARFF":
-            self.text = [t for t in text if not label or t != self.label]
-        if not columns and sheet.promised < 0:
-            leading = are_row_numbers([row[0].encode() for row in sheet.sample])
-            self.counters = [
-                t for t in self.wanted if t == 0 and leading or matches(COUNTER, sheet.name(t))
-            ]
-        self.mark = decimal_mark(
-            [row[t] for row in sheet.sample for t in self.wanted], sheet.separator
+        elif mark["comma"] is not None:
+            text = text.translate(str.maketrans(".,", ",."))
+        if not (values := floats_in(text)):
+            refuse_any(NOT_A_NUMBER, text, "is not a finite number like the rest; correct it")
+            cells = re.sub(DECORATION, "", text).replace("\u2212", "-").encode().split(b"\0")
+            values = [java_float(cell or b"nan") for cell in cells[1:-1]]
+        columns.append(stored(values))
+    kept = [row for row, length in enumerate(map(hypot, *columns)) if length >= 0]  # Not nan.
+    if len(kept) < n:
+        if not (kept and options.skip_missing):
+            line = lines[min({*range(n)} - {*kept})]
+            advice = "give --skip-missing" if kept else "fill them in"
+            raise InputError(
+                f"line {line}: values are missing in {n - len(kept)} of {n} rows; {advice}"
+            )
+        columns = list(map(stored, picked(columns, kept)))
+    # A row of totals says so and adds up in some column, or adds up in all of a long enough table.
+    sums = (abs(fsum(xs) - 2 * xs[-1]) < abs(xs[-1]) / 1000 for xs in columns)
+    says_so = any(matches(TOTAL, text.rsplit("\0", 2)[1]) for text in texts)
+    if any(sums) if says_so else n > 5 and texts[1:] and all(sums):
+        raise InputError(f"line {lines[-1]}: this row is the total of the others; remove it")
+    return Table(data, layout, fields, within_range(columns), label, n, kept, left_out)
+
+
+def floats_in(text: str) -> Floats:
+    return floats(text[1:-1].encode(errors="replace").split(b"\0"))
+
+
+def roles_of(texts: Cells, layout: Layout, options: Options, like: Table | None) -> Any:
+    """The fields that are coordinates, and the one that is the label, if any."""
+    everything = range(len(texts))
+    names = list(map(layout.name, everything))
+    if like and layout.names and like.layout.names:
+        return [find(like.layout.name(f), names)[0] for f in like.fields], None
+    if like and len(like.layout.shape) == len(texts):
+        return like.fields, None
+    fields = numeric = [f for f in everything if layout.shape[f] == "n"]
+    if layout.form == TABLE:
+        numeric = [f for f in everything if search(rf"\0({NUMBER})\0", texts[f])]
+        fields = [f for f in numeric if not (numeric[1:] and is_key(f, texts[f], layout, options))]
+    if options.columns:
+        fields = [f for word in options.columns.split(",") for f in find(word.strip(), names)]
+    labels = [f for f in everything if f not in numeric and texts[f].strip("\0")]
+    labels += [f for f in everything if matches(CLASS, names[f])]
+    label = [None, *(f for f in labels if f not in fields)][-1]
+    if options.label:
+        label = None if options.label == "none" else find(options.label, names)[0]
+    if not (fields := [f for f in dict.fromkeys(fields) if f != label]):
+        raise InputError("no numbers are left to cluster; name the columns that have them")
+    return fields, label
+
+
+def is_key(field: int, text: str, layout: Layout, options: Options) -> bool:
+    """Whether a field of numbers names the rows or their classes."""
+    name: Any = layout.names and layout.names[field]
+    is_named = matches(f"{KEY}|{CLASS}", name) if name else field == 0 and layout.names
+    if field and not is_named or search(r"[.,]\d*[1-9]", text):  # Fractions are measurements.
+        return False
+    if is_named:
+        return True
+    if are_row_numbers(floats_in(text) or [nan]):
+        return name not in ("x", "X", "x1") if name else options.label != "none"
+    if not (name or options.says_table() or "T" in layout.shape) and layout.separator.isspace():
+        raise InputError(
+            "the first column has whole numbers; give --label 1 if they are labels, "
+            "or --label none if they are coordinates"
         )
-        self.spelling = str.maketrans((",." if self.mark == "," else ".,") + "\u2212\xa0", ".,- ")
-
-    def table(self) -> Table:
-        sheet = self.sheet
-        check_size(sheet.data, len(self.wanted) - len(self.counters), sheet.start)
-        columns, labels = self._read()
-        n = len(columns[self.wanted[0]])
-        if not n:
-            raise ValueError("the file has no rows of data")
-        if sheet.promised not in (-1, n):
-            raise ValueError(f"line {sheet.start}: it says {sheet.promised} points, but {n} follow")
-        for t in self.counters:
-            numbers = count(columns[t][0] == 1)
-            if n > 1 and len(columns) > 1 and all(map(eq, columns[t], numbers)):
-                del columns[t]
-        last = labels[-1].rpartition(b"\n")[2].decode() if labels else ""
-        sums = (abs(fsum(xs) - 2 * xs[-1]) < abs(xs[-1]) / 100 for xs in columns.values())
-        if matches(TOTAL, last) and any(sums):
-            self._refuse(n - 1, f"the row {last!r} adds up the others and is no point; remove it")
-        table = Table(sheet.form, list(columns.values()), list(map(sheet.name, columns)), labels)
-        table.label_name = sheet.name(self.label)
-        table.left_out = [
-            sheet.name(t) for t in range(sheet.least) if t not in columns and t != self.label
-        ]
-        return table
-
-    def _read(self) -> tuple[dict[int, Sequence[float]], list[bytes]]:
-        import re
-
-        buffers = {t: bytearray() for t in self.wanted}
-        labels = []
-        for done, cells in self._batches():
-            for t, buffer in buffers.items():
-                if not (values := self._floats(cells[t])):
-                    self._refuse_cell(done, t, cells[t], lambda cell: not self._floats([cell]))
-                buffer += doubles(values)
-            for t in self.text:
-                if re.search(f"\0{AMOUNT}\0", "\0".join(["", *set(cells[t]), ""])):
-                    self._refuse_cell(done, t, cells[t], lambda cell: matches(AMOUNT, cell))
-            if self.label >= 0:
-                lines = "\0".join(map(str.strip, cells[self.label])).replace("\n", " ")
-                labels.append(lines.replace("\0", "\n").encode())
-        return {t: stored(buffer) for t, buffer in buffers.items()}, labels
-
-    def _floats(self, cells: Sequence[str]) -> list[float] | None:
-        plain = "\0".join(cells).translate(self.spelling).encode()
-        return floats(plain.split(b"\0"), java=self.sheet.separator == " ")
-
-    def _batches(self) -> Iterator[tuple[int, list[tuple[str, ...]]]]:
-        """For each batch of rows, how many came before it, and its columns."""
-        import csv
-
-        sheet, reader = self.sheet, self._reader()
-        rows, done = filter(any, reader), 0
-        try:
-            while batch := list(islice(rows, BATCH)):
-                progress.show(f"reading, {done:,} rows done")
-                if set(map(len, batch)) != {sheet.width}:
-                    for i, row in enumerate(batch, done):
-                        if not sheet.fits(row):
-                            self._refuse(i, f"{len(row)} fields, but every row needs {sheet.least}")
-                        row += [""] * (sheet.width - len(row))
-                yield done, list(zip(*batch))
-                done += len(batch)
-        except csv.Error as error:
-            line = sheet.start + reader.line_num
-            raise ValueError(f"line {line}: {error}; check the quotes up to here") from None
-
-    def _reader(self) -> Any:
-        """A csv reader to which comments are empty lines, unless they read as data."""
-        return self.sheet.reader(
-            line if line.lstrip()[:1] not in "#%" or self._is_data(line) else "\n"
-            for line in self.sheet.lines()
-        )
-
-    def _is_data(self, comment: str) -> bool:
-        row = self.sheet.split(comment)
-        cells = [cell for t in self.wanted for cell in row[t : t + 1]]
-        return self.sheet.fits(row) and any(cells) and all(map(self.sheet.is_value, cells))
-
-    def _refuse(self, row: int, cause: str) -> NoReturn:
-        reader = self._reader()  # Lines are counted only now, when one has to be named.
-        next(islice(filter(any, reader), row, None))
-        if row == 0 and self.sheet.start == 0:
-            cause += "; if the line names the columns, give --header"
-        raise ValueError(f"line {self.sheet.start + reader.line_num}: {cause}")
-
-    def _refuse_cell(
-        self, done: int, t: int, cells: Sequence[str], is_bad: Callable[[str], bool]
-    ) -> NoReturn:
-        row, cell = next((row, cell) for row, cell in enumerate(cells, done) if is_bad(cell))
-        if t in self.text:
-            cause = "a number, but the cells above it are not"
-        elif matches(r"[-+]?([\d.]+[eE]\+?\d+|\d{150,})", cell):
-            cause = f"over the limit of {MAX_MAGNITUDE:g}"
-        elif self.sheet.is_amount(cell):
-            cause = f"not a plain number with {self.mark!r} as its decimal mark"
-        else:
-            cause = "not a finite number"
-        fix = f"correct it, leave the column out with --columns, or give --label {t + 1}"
-        self._refuse(row, f"{quoted(cell)} in {self.sheet.name(t)} is {cause}; {fix}")
+    return False
 
 
-def decimal_mark(cells: list[str], separator: str) -> str:
-    """A comma, if more numbers show one than a point. 1,234 shows one only beside semicolons."""
-    commas = [cell for cell in cells if "," in cell]
-    if separator != ";":
-        commas = [cell for cell in commas if not matches(r"[-+]?[1-9]\d?\d?(,\d{3})+", cell)]
-    points = [c for c in cells if "." in c and not (commas and matches(r".*\.\d{3}", c))]
-    return "," if len(commas) > len(points) or separator == ";" and not points else "."
+def find(word: str, names: Cells) -> Rows:
+    """The fields that a number, a range of numbers or a name stands for."""
+    if span := matches(r"([1-9]\d{0,8})(?:-(\d{1,9}))?", word):
+        low, high = map(int, span.groups(span[1]))
+        if low <= high <= len(names):
+            return range(low - 1, high)
+    if names.count(word) != 1:
+        raise InputError(f"no single column is {word!r}; they are: {', '.join(names):.200}")
+    return [names.index(word)]
 
 
-def quoted(text: str) -> str:
-    return repr(text.strip()[:40])
+# == Measures ===========================================================================
+#
+# Figures that judge or show a clustering. Uses: Starts (its generator), Points.
+
+SILHOUETTE_WORK = 5_000_000  # Pairs of sampled rows, times (columns + 10).
+POWER_STEPS = 80  # Enough to part two components whose variances differ by a twentieth.
+
+
+def sample_of(rows: Rows, size: int) -> Rows:
+    """All the rows or so many of them: always the same, but with no stride to match a pattern."""
+    return [rows[i] for i in forgy(len(rows), min(len(rows), size), "sample")]
+
+
+def silhouettes(columns: Columns, members: dict[int, Ids]) -> tuple[Any, str]:
+    """Each cluster's mean silhouette (Rousseeuw, 1987), and in words the mean of all.
+
+    A point that is alone scores 0. Where the rows are many, each cluster is sampled.
+    """
+
+    def silhouette(point: Point, own: int) -> float:
+        apart = {
+            j: sum(map(dist, group, repeat(point))) / (len(group) - (j == own) or nan)
+            for j, group in groups.items()
+        }
+        inside = apart.pop(own)
+        outside = min(apart.values())
+        return (outside - inside) / max(inside, outside) if inside + outside > 0 else 0
+
+    size = isqrt(SILHOUETTE_WORK // (len(columns) + 10)) + 100
+    n = sum(map(len, members.values()))
+    if not 1 < len(members) < size:
+        return {}, ""
+    quota = 1 + size // len(members) if n > 4 * size else n
+    groups = {j: points_at(columns, sample_of(rows, quota)) for j, rows in members.items()}
+    scores = {
+        j: fsum(map(silhouette, group, repeat(j))) / len(group) for j, group in groups.items()
+    }
+    mean = fsum([scores[j] * len(members[j]) for j in scores]) / n
+    return scores, f"{mean:.6f}" + (f", on a sample of {quota} rows a cluster" if quota < n else "")
+
+
+def adjusted_rand(*counts: Iterable[int]) -> float:
+    """Hubert and Arabie's index (1985), from a class table's cells, its two margins and its n."""
+    both, a, b, pairs = [sum(m * (m - 1) for m in sizes) for sizes in counts]
+    return 2 * (both * pairs - a * b) / ((a + b) * pairs - 2 * a * b)
+
+
+def components(columns: Columns) -> Iterator[Any]:
+    """For each principal component in turn, the points' places on it and its share of the variance.
+
+    This is the power method. What a component explains is taken out before the next is sought.
+    """
+
+    def product(vectors: Points, weights: Floats) -> Floats:
+        """Each vector times the weights made of length 1. math.dist is far faster than sum."""
+        length = hypot(*weights) or 1
+        plus, minus = zip(*[(x / length, -x / length) for x in weights])
+        return [(dist(vector, minus) ** 2 - dist(vector, plus) ** 2) / 4 for vector in vectors]
+
+    total = sqrt(fsum(map(scatter_of, columns))) or 1
+    columns = scaled(columns, [(fsum(xs) / len(xs), total) for xs in columns])
+    while True:
+        points = list(zip(*columns))
+        down = list(map(tuple, columns))
+        weights: Floats = range(1, len(down) + 1)
+        for _ in range(POWER_STEPS):
+            places = product(points, before := weights)
+            weights = product(down, places)
+            length = hypot(*weights) or TINY
+            if dist(before, weights) < length / 1e4:
+                break
+        yield places, length * length
+        columns = [[x - w / length * y for x, y in zip(xs, places)] for xs, w in zip(down, weights)]
 
 
 # == Describing =========================================================================
+#
+# A result as text. Uses: Lloyd's algorithm, Choosing k, Points, Reading, Other tables, Measures.
 
 PAGE = 80  # The summary's width.
-MOST_CLASSES = 30  # Smaller classes than these share one column of the summary.
+MOST_CLASSES = 30  # The summary's table shows the largest classes only.
+FORMULA = rf"(?<=\0)(?=\s*[-+=@])(?!({NUMBER}|{MISSING})\0)"  # Text that a spreadsheet would run.
 
 
-def printable(text: str | bytes) -> str:
-    """The text with its control characters and invalid bytes written as escapes."""
-    if isinstance(text, bytes):
-        text = text.decode("utf-8", "backslashreplace")
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+def centers_of(table: Table, result: Clustering) -> Points:
+    """The centers in the file's units. DBSCAN has none to show."""
+    if result.medoids or not isinstance(result, Partition):
+        return points_at(table.values, result.medoids)
+    homes = [tuple([a + x * b for x, (a, b) in zip(c, table.units)]) for c in result.centers]
+    return means(table.values, result.ids, homes) if table.units else result.centers
 
 
-def shortened(text: str | bytes, length: int) -> str:
-    """The printable text, cut in the middle if it is too long: names often differ at the end."""
-    text = printable(text)
-    return text if len(text) <= length else f"{text[: length - 9]}...{text[-6:]}"
+def printable(text: str, length: int = 1000) -> str:
+    """The text with its control characters and invalid bytes as escapes, cut if it is long."""
+    text = "".join([c if c.isprintable() else ascii(c)[1:-1].replace("udc", "x") for c in text])
+    return text if len(text) <= length else text[: length - 3] + "..."
 
 
-class Outcome:
-    """A clustering of a table, with what people need to know about it."""
-
-    def __init__(
-        self,
-        table: Table,
-        result: Clustering,
-        method: str,
-        scale: bool,
-        curves: Curves | None = None,
-    ):
-        self.table, self.result, self.method, self.scale = table, result, method, scale
-        self.curves = curves or Curves([])
-
-    def centers(self) -> list[Point]:
-        """The centers in the file's units."""
-        centers, columns = self.result.centers, self.table.columns
-        if not self.scale:
-            return centers
-        ranges = ranges_of(columns)
-        centers = [tuple(a + (b - a) * x for x, (a, b) in zip(c, ranges)) for c in centers]
-        return means(columns, self.result.ids, centers)
+def cells_of(table: Table) -> Iterable[Any]:
+    """Some of the file's rows at a time, as the cells of each field."""
+    if table.layout.form != LABELED:
+        return batches_of(table.data, table.layout, [], [])
+    width = len(table.layout.shape)
+    texts = (
+        b" ".join(chunk.split()).decode(errors="surrogateescape") for chunk in chunks_of(table.data)
+    )
+    return ([cells[t::width] for t in range(width)] for cells in map(str.split, texts, repeat(" ")))
 
 
-def id_lines(ids: list[int]) -> str:
-    lines = [f"{j}\n" for j in (*range(max(ids) + 1), -1)]
-    return "".join([lines[j] for j in ids])
+def labels_of(table: Table) -> Cells:
+    """The label of each row that was kept, if there are labels."""
+    if table.label is None:
+        return []
+    labels = [cell.strip() for batch in cells_of(table) for cell in batch[table.label]]
+    return [labels[row] for row in table.kept]
 
 
-def report(outcome: Outcome) -> str:
+def what_was_read(table: Table) -> Any:
+    layout = table.layout
+    label = table.label
+    others = {*range(len(layout.shape))} - {*table.fields, label}
+    return {
+        "Read": f"{table.size} rows, as {layout.form}",
+        "Coordinates": ", ".join(map(layout.name, table.fields)),
+        "Label": label is not None and layout.name(label),
+        "Columns left out": ", ".join(map(layout.name, sorted(others))),
+        "Lines left out": ", ".join(map(str, table.left_out)),
+        "Rows skipped": table.size - len(table.kept),
+        "Scaled": table.units and "yes; distances and the WCSS are in scaled units",
+    }
+
+
+def note_on(table: Table) -> str:
+    """The choices that reading made, in one line. The assignments' forms leave none."""
+    if table.may_lack_labels:
+        return "the first column is taken as labels; if it is a coordinate, give --label none"
+    if table.layout.form in (LABELED, COUNTED):
+        return ""
+    facts = what_was_read(table).items()
+    return "; ".join(
+        [f"{name.lower()}: {printable(str(fact), 200)}" for name, fact in facts if fact]
+    )
+
+
+def id_cells(table: Table, ids: Ids) -> Text:
+    """Each of the file's rows' ids as text, with NA for a row that was skipped."""
+    cells = map(str, ids)
+    if len(ids) == table.size:
+        return cells
+    return map(dict(zip(table.kept, cells)).get, range(table.size), repeat("NA"))
+
+
+def table_text(table: Table, ids: Ids) -> Text:
+    """The file's rows with a last column of ids, under a header."""
+    import re
+
+    layout = table.layout
+    separator = layout.separator.strip(" ") or ","
+
+    def written(cells: Cells) -> Cells:
+        text = "\0".join(["", *cells, ""])
+        if not search(rf'[{separator}"\n=@]|[-+](?!\d[\d.]*\0)', text):
+            return cells
+        text = re.sub(FORMULA, "'", text).replace('"', '""')
+        return re.sub(rf'(?<=\0)([^\0]*[{separator}"\n][^\0]*)', r'"\1"', text).split("\0")[1:-1]
+
+    names = ["label" if t == table.label else f"x{t + 1}" for t in range(len(layout.shape))]
+    clusters = chain(["cluster"], id_cells(table, ids))
+    for batch in chain([zip(layout.names or names)], cells_of(table)):
+        yield "\n".join(map(separator.join, zip(*map(written, batch), clusters))) + "\n"
+
+
+def report(table: Table, result: Clustering) -> Text:
     """The second assignment's format. Every number reads back exactly."""
-    columns, ids, centers = outcome.table.columns, outcome.result.ids, outcome.centers()
-    line = "%d" + " %r" * len(columns) + "\n"
-    return (
-        f"% {len(columns)} dimensions\n% {len(ids)} points\n% {len(centers)} clusters/centroids\n"
-        f"% {outcome.result.wcss!r} within-cluster sum of squares\n"
-    ) + "".join(map(line.__mod__, chain(zip(count(), *zip(*centers)), zip(ids, *columns))))
+    d = len(table.fields)
+    yield (
+        f"% {d} dimensions\n% {len(result.ids)} points\n% {result.k} clusters/centroids\n"
+        f"% {result.wcss!r} within-cluster sum of squares\n"
+    )
+    rows = chain(zip(count(), *zip(*centers_of(table, result))), zip(result.ids, *table.values))
+    yield "".join(map(("%d" + " %r" * d + "\n").__mod__, rows))
 
 
-def summary(outcome: Outcome, source: str) -> str:
+def summary(table: Table, result: Clustering) -> Text:
     """Plain text for people: what was read, what was done, and what was found."""
-    from collections import Counter
     from textwrap import fill
 
-    table, result, curves = outcome.table, outcome.result, outcome.curves
-    sizes, centers = Counter(result.ids), outcome.centers()
-    facts = {
-        "Read": f"{source}: {len(result.ids)} rows, as {table.form}",
-        "Columns": ", ".join(table.names) + outcome.scale * "; each scaled to [0, 1]",
-        "Label": table.label_name if table.label_lines else "none",
-        "Left out": ", ".join(table.left_out),
-        "Method": outcome.method,
-        "Passes": result.passes,
-        "Clusters": str(len(centers)),
-        "Empty": ", ".join(str(j) for j in range(len(centers)) if not sizes[j]),
-        "Noise": sizes[-1] and f"{sizes[-1]} of the rows",
-        "WCSS": f"{result.wcss:.10g}" + outcome.scale * ", in scaled units",
-    }
-    lines = [
-        fill(f"{name:10}{printable(str(fact))}", PAGE, subsequent_indent=" " * 10)
-        for name, fact in facts.items()
-        if fact
-    ]
-    if curves.wcss:
-        shown = {"WCSS": curves.wcss, "gap": curves.gaps, "standard error": curves.errors}
-        ks = [f"chosen: {k}" if k == len(centers) else k for k in range(1, len(curves.wcss) + 1)]
-        lines += aligned([["k", *ks], *([name, *xs] for name, xs in shown.items() if xs)])
+    members = members_of(result.ids)
+    clusters = range(result.k)
+    centers = centers_of(table, result)
+    facts = {**what_was_read(table), **result.facts, "Clusters": str(result.k)}
+    members.pop(-1, None)
+    facts["Empty"] = ", ".join([str(j) for j in clusters if j not in members])
     if centers:
-        ids = range(len(centers))
-        places = ([shortened(name, 24), *xs] for name, xs in zip(table.names, zip(*centers)))
-        lines += aligned([["cluster", *ids], ["size", *(sizes[j] for j in ids)], *places])
-    return "\n".join([*lines, *class_table(table.labels(), result.ids), ""])
+        share = 1 - result.wcss / (fsum(map(scatter_of, table.columns)) or nan)
+        facts["WCSS"] = f"{result.wcss:.10g}"
+        facts["Explained"] = share > 0 and f"{share:.2%} of the total sum of squares"
+    scores, facts["Silhouette"] = silhouettes(table.columns, members)
+    for name, fact in facts.items():
+        if fact:
+            yield fill(f"{name:18}{printable(str(fact))}", PAGE, subsequent_indent=" " * 18) + "\n"
+    if result.curves:
+        yield aligned(result.curves.items())
+    yield aligned(
+        [
+            ("cluster", clusters),
+            ("size", [len(members.get(j, ())) for j in clusters]),
+            ("silhouette", scores and [round(scores.get(j, nan), 3) for j in clusters]),
+            ("medoid row", [table.kept[row] + 1 for row in result.medoids]),
+            *zip(map(table.layout.name, table.fields), zip(*centers)),
+        ]
+    )
+    yield class_table(labels_of(table), result.ids)
 
 
-def class_table(labels: list[bytes], ids: list[int]) -> list[str]:
+def class_table(labels: Cells, ids: Ids) -> str:
     """The classes against the clusters, if the labels name classes."""
     from collections import Counter
 
     classes = Counter(labels)
-    if len(classes) < 2:
-        return []
-    if len(classes) == len(labels):
-        return ["", "Every label is different, so there is no table of classes."]
-    pairs, sizes = Counter(zip(labels, ids)), Counter(ids)
+    if not 1 < len(classes) < len(ids):
+        return ""
+    pairs = Counter(zip(labels, ids))
+    sizes = Counter(ids)
+    index = adjusted_rand(pairs.values(), classes.values(), sizes.values(), [len(ids)])
     clusters = sorted(sizes)
     largest = sorted(dict(classes.most_common(MOST_CLASSES)))
-    columns: list[list[Any]] = [["cluster", *(j if j >= 0 else "noise" for j in clusters)]]
-    columns += ([shortened(label, 24), *(pairs[label, j] for j in clusters)] for label in largest)
-    if len(classes) > MOST_CLASSES:
-        rest = [sizes[j] - sum(pairs[label, j] for label in largest) for j in clusters]
-        columns.append([f"({len(classes) - MOST_CLASSES} more)", *rest])
-    index = adjusted_rand(pairs.values(), classes.values(), sizes.values())
-    return ["", f"Classes against clusters: adjusted Rand index {index:.4f}", *aligned(columns)]
-
-
-def adjusted_rand(cells: Iterable[int], classes: Iterable[int], clusters: Iterable[int]) -> float:
-    """Hubert and Arabie's index (1985), from the counts in a class table and its totals."""
-    both, a, b = (sum(m * (m - 1) for m in counts) for counts in (cells, classes, clusters))
-    n = sum(cells)
-    pairs = n * (n - 1)
-    return 2 * (both * pairs - a * b) / ((a + b) * pairs - 2 * a * b)
-
-
-def aligned(columns: list[list[Any]]) -> list[str]:
-    """The columns side by side. Those that pass the page's edge continue below."""
-    from unicodedata import combining, east_asian_width
-
-    def width(cell: str) -> int:
-        if cell.isascii():
-            return len(cell)
-        return sum(2 if east_asian_width(c) in "WF" else not combining(c) for c in cell)
-
-    def padded(column: list[Any]) -> list[str]:
-        cells = [f"{x:.7g}" if isinstance(x, float) else str(x) for x in column]
-        widest = max(map(width, cells))
-        return [" " * (widest - width(cell)) + cell for cell in cells]
-
-    first, *others = map(padded, columns)
-    pages = [first]
-    for column in others:
-        if width(pages[-1][0]) + 2 + width(column[0]) > PAGE:
-            pages.append(first)
-        pages[-1] = [f"{left}  {right}" for left, right in zip(pages[-1], column)]
-    return [line for page in pages for line in ("", *page)]
-
-
-# == Drawing ============================================================================
-
-# Okabe and Ito's colors for color-blind readers, without the yellow, which fades on white.
-COLORS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
-NOISE = "#b4b4b4"
-# Once the colors run out the shape changes: a path of size r, its stroke's width and its cap.
-SHAPES = (
-    ("h0", 2.0, "round"),
-    ("m-{r} 0h{w}m-{r}-{r}v{w}", 0.6, "butt"),
-    ("m0-{r}l{r} {w}h-{w}z", 0.45, "butt"),
-    ("m-{r}-{r}l{w} {w}m0-{w}l-{w} {w}", 0.5, "butt"),
-    ("m-{r}-{r}h{w}v{w}h-{w}z", 0.45, "butt"),
-)
-STYLES = len(COLORS) * len(SHAPES)
-MOST_POINTS = 30_000  # With the centers, these stay under 2 MB.
-MOST_CENTERS = 3000
-LEFT, TOP, SIDE, STRIP = 110, 84, 560, 140  # The main panel's corner, side and 1-D height.
-BOLD = 'font-weight="bold"'
-
-
-def text(x: float, y: float, words: str, anchor: str = "start", more: str = "") -> str:
-    words = printable(words).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" {more}>{words}</text>'
-
-
-def marks(j: int, places: Iterable[Point], r: float) -> str:
-    """The marker of cluster j at each place."""
-    shape, stroke, cap = SHAPES[max(j, 0) % STYLES // len(COLORS)]
-    shape = shape.format(r=r, w=2 * r)
-    path = "".join([f"M{x:.1f} {y:.1f}{shape}" for x, y in places])
-    color = COLORS[j % len(COLORS)] if j >= 0 else NOISE
-    style = f'stroke="{color}" stroke-width="{stroke * r:g}" stroke-linecap="{cap}"'
-    return f'<path d="{path}" fill="none" {style}/>'
-
-
-class Axis:
-    """Maps the range of some values to the pixels from start to stop."""
-
-    def __init__(self, name: str, values: Sequence[float], start: int, stop: int, least: float = 0):
-        self.name, self.start, self.stop = shortened(name, 40), start, stop
-        low, high = min(values), max(values)
-        pad = max(0.04 * (high - low) or 0.5, 1e-12 * abs(high), 1e-300)
-        self.low, self.high = low - pad, high + pad
-        rough = max((self.high - self.low) / 8, least)
-        power = 10.0 ** floor(log(rough, 10))
-        step = next(m * power for m in (1, 2, 5, 10, 20) if m * power >= rough)
-        multiples = range(ceil(self.low / step), floor(self.high / step) + 1)
-        digits = max(8, 2 + floor(log(max(-self.low, self.high) / step, 10)))
-        self.ticks = {self.at(m * step): f"{m * step:.{digits}g}" for m in multiples if name}
-
-    def at(self, value: float) -> float:
-        return self.start + (value - self.low) / (self.high - self.low) * (self.stop - self.start)
-
-
-def frame(x: Axis, y: Axis) -> list[str]:
-    """A panel's grid, border, ticks and names."""
-    grid = [f"M{at:.1f} {y.start}V{y.stop}" for at in x.ticks]
-    grid += [f"M{x.start} {at:.1f}H{x.stop}" for at in y.ticks]
-    edge = max(16, x.start - 20 - 7 * max(map(len, y.ticks.values()), default=0))
-    middle = (y.start + y.stop) / 2
-    every = 1 + 7 * sum(map(len, x.ticks.values())) // (x.stop - x.start - 60)
-    return [
-        f'<path d="{"".join(grid)}" stroke="#ececec"/>',
-        f'<path d="M{x.start} {y.start}H{x.stop}V{y.stop}H{x.start}z" fill="none" stroke="#555"/>',
-        *(text(at, y.start + 18, tick, "middle") for at, tick in list(x.ticks.items())[::every]),
-        *(text(x.start - 7, at + 4, tick, "end") for at, tick in y.ticks.items()),
-        text((x.start + x.stop) / 2, y.start + 40, x.name, "middle"),
-        text(edge, middle, y.name, "middle", f'transform="rotate(-90 {edge} {middle})"'),
-    ]
-
-
-def curve(
-    name: str, ys: list[float], errors: list[float], k: int, left: int, top: int
-) -> list[str]:
-    """A panel of one value for each k, with error bars, and the k chosen."""
-    bars = [bar for bar in zip(count(1), ys, errors or repeat(0.0)) if abs(bar[1]) < inf]
-    x = Axis(f"k (chosen: {k})", [1, len(ys)], left, left + 300, least=1)
-    y = Axis(name, [v + s * e for _, v, e in bars for s in (-1, 1)] or [0], top + 200, top)
-    places = [(x.at(i), y.at(v)) for i, v, _ in bars]
-    path = "".join(f"{'L' if i else 'M'}{a:.1f} {b:.1f}" for i, (a, b) in enumerate(places))
-    path += "".join(f"M{x.at(i):.1f} {y.at(v - e):.1f}V{y.at(v + e):.1f}" for i, v, e in bars)
-    return [
-        *frame(x, y),
-        f'<path d="M{x.at(k):.1f} {top}v200" stroke="{COLORS[3]}" stroke-dasharray="5 4"/>',
-        f'<path d="{path}" fill="none" stroke="{COLORS[0]}" stroke-width="1.5"/>',
-        marks(0, places, 3),
-    ]
-
-
-def legend(outcome: Outcome) -> list[str]:
-    """Each cluster's marker and size, and its class where most of its labels agree."""
-    from collections import Counter
-
-    ids, k = outcome.result.ids, len(outcome.result.centers)
-    sizes = Counter(ids)
-    pairs = Counter(zip(ids, outcome.table.labels())).items()
-    classes = {j: shortened(label, 18) for (j, label), m in pairs if m > max(1, sizes[j] / 2)}
-    x = LEFT + SIDE + 30
-    parts = [text(x - 5, TOP + 8, "cluster: rows", more=BOLD)]
-    for y, j in zip(count(TOP + 22, 16), [*range(min(k, STYLES)), *[-1] * (-1 in sizes)]):
-        name = f"{j if j >= 0 else 'noise'}: {sizes[j]:,}"
-        if j in classes:
-            name += f", mostly {classes[j]}"
-        parts += marks(j, [(x, y)], 4), text(x + 12, y + 4, name)
-    return parts
-
-
-def thinned(ids: list[int]) -> Sequence[int]:
-    """The rows to draw: at random, as a stride could match a pattern, and one of each cluster."""
-    rows = range(len(ids))
-    if len(rows) <= MOST_POINTS:
-        return rows
-    random = generator("picture").random
-    drawn = {int(random() * len(rows)) for _ in range(MOST_POINTS - MOST_CENTERS)}
-    return sorted(drawn.union(islice(dict(zip(ids, rows)).values(), MOST_CENTERS)))
-
-
-def scatter(outcome: Outcome, rows: Sequence[int]) -> list[str]:
-    """The main panel: these rows and the centers, in the first two columns or on a strip."""
-    (xs, *others), names, ids = outcome.table.columns, outcome.table.names, outcome.result.ids
-    ys = others[0] if others else [row * 0.6180339887 % 1 for row in range(len(xs))]  # Evenly.
-    x = Axis(names[0], xs, LEFT, LEFT + SIDE)
-    y = Axis(names[1], ys, TOP + SIDE, TOP) if others else Axis("", [0, 1], TOP + STRIP, TOP)
-    groups: dict[int, list[Point]] = {}
-    for row in rows:
-        style = ids[row] % STYLES if ids[row] >= 0 else -1
-        groups.setdefault(style, []).append((x.at(xs[row]), y.at(ys[row])))
-    size = 3.5 if len(rows) <= 1000 else 2 if len(rows) <= 10_000 else 1.5
-    parts = frame(x, y) + [marks(j, places, size) for j, places in sorted(groups.items())]
-    centers = outcome.centers()
-    for j, center in enumerate(centers[:MOST_CENTERS]):
-        a, b = x.at(center[0]), y.at(center[1] if others else 0.5)
-        ring = f'<circle cx="{a:.1f}" cy="{b:.1f}" fill="#fff" stroke="#000" r="%d"/>'
-        parts += (
-            [ring % 3] if len(centers) > STYLES else [ring % 9, text(a, b + 4, str(j), "middle")]
-        )
-    return parts
-
-
-def picture(outcome: Outcome, source: str) -> str:
-    """The clusters, their legend and any curves, as SVG."""
-    ids, curves = outcome.result.ids, outcome.curves
-    rows, d, k = thinned(ids), len(outcome.table.columns), len(outcome.result.centers)
-    notes = {
-        "Rings mark the centers.": 0 < k <= MOST_CENTERS,
-        f"Rings mark the first {MOST_CENTERS:,} centers.": k > MOST_CENTERS,
-        "The height is only for spacing.": d == 1,
-        f"The first 2 of {d} columns.": d > 2,
-        f"Thinned to {len(rows):,} of {len(ids):,} points.": len(rows) < len(ids),
-        f"Markers repeat after {STYLES} of {k:,} clusters.": k > STYLES,
-    }
-    parts = [
-        text(LEFT, 28, shortened(source, 70), more=f'font-size="17" {BOLD}'),
-        text(LEFT, 50, outcome.method + outcome.scale * ", columns scaled to [0, 1]"),
-        text(LEFT, 68, " ".join(filter(notes.get, notes)), more='fill="#555"'),
-        *scatter(outcome, rows),
-        *legend(outcome),
-    ]
-    height = TOP + 60 + max(SIDE if d > 1 else STRIP, 16 * min(k, STYLES))
-    if curves.wcss:
-        logs = [log(wcss) if wcss else -inf for wcss in curves.wcss]
-        parts += curve("log WCSS", logs, [], k, LEFT, height)
-        if curves.gaps:
-            name = "gap and its standard error"
-            parts += curve(name, curves.gaps, curves.errors, k, LEFT + 400, height)
-        height += 260
+    table = aligned(
+        [("cluster", clusters), *((c, [pairs[c, j] for j in clusters]) for c in largest)]
+    )
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="960" height="{height}" '
-        f'viewBox="0 0 960 {height}" font-family="sans-serif" font-size="12">\n'
-        '<rect width="100%" height="100%" fill="#fff"/>\n' + "\n".join(parts) + "\n</svg>\n"
+        f"\nAdjusted Rand index {index:.4f}, against {len(classes)} classes; the largest:\n{table}"
     )
 
 
-# == Long work ==========================================================================
+def aligned(columns: Any) -> str:
+    """Each name that has values, as a column. Past the page's edge, the columns go on below."""
+    lines: list[str] = []
+    for name, values in filter(itemgetter(1), columns):
+        cells = [printable(name, 24), *map("{:.7g}".format, values)]
+        width = max(map(len, cells)) + 2
+        cells = [cell.rjust(width) for cell in cells]
+        if not lines:
+            first = ["", *cells]
+            lines += first
+            continue
+        if len(lines[-1]) + width > PAGE:
+            lines += first
+        lines[-len(cells) :] = map(add, lines[-len(cells) :], cells)
+    return "\n".join([*lines, ""])
 
-WORTH_A_PROCESS = 3_000_000  # Work, in points times centers times columns, that repays one.
-TEAM_VALUES = 5_000_000  # Each member may copy the input; these take some 500 MB in all.
+
+# == Drawing ============================================================================
+#
+# One SVG of panels, one below the other. Uses: Choosing k, Ward, Points, Measures, Describing.
+
+# Okabe and Ito's colors for color-blind readers, without the yellow, which fades on white.
+COLORS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
+# Once the 7 colors run out the shape changes: a dot, a plus, a diamond, a cross.
+SHAPES = ("h0", "m-3 0h6m-3-3v6", "m0-3l3 3l-3 3l-3-3z", "m-3-3l6 6m0-6l-6 6")
+SIDE = 560  # A panel's width, in pixels.
+MOST_POINTS = 10_000  # More would hide each other.
+MOST_VALUES = 800_000  # The same, for the time that principal components take.
+FEW = 60  # Rows that can be named, and leaves of a dendrogram.
+EQUAL_UNITS = 8  # Up to this ratio between their ranges, two axes share one scale.
+TEXT = '<text transform="translate({} {}) rotate({})" class="{}">{}</text>'
+X_TICK = (
+    '<path d="M{0} {1}v5" stroke="#555"/>'
+    '<text x="{0}" y="{1}" dy="18" class="middle">{2:.12g}</text>'
+)
+Y_TICK = (
+    '<path d="M0 {0}h-5" stroke="#555"/><text x="-8" y="{0}" dy="4" class="end">{1:.12g}</text>'
+)
+RING = (  # Marks a center.
+    '<g transform="translate({} {})"><circle r="9" fill="#fff" fill-opacity=".7" stroke="#000"/>'
+    '<text y="4" class="middle">{}</text></g>'
+)
+SVG = """\
+<svg xmlns="http://www.w3.org/2000/svg" width="960" height="{0}" viewBox="-110 0 960 {0}"
+ font-family="sans-serif" font-size="12">
+<style>path{{fill:none;stroke-linecap:round}}.middle{{text-anchor:middle}}.end{{text-anchor:end}}
+.title{{font-size:15px;font-weight:bold}}.small{{font-size:9px}}</style>
+<rect x="-110" width="960" height="100%" fill="#fff"/>
+{1}
+</svg>
+"""
+
+
+def axis(values: Floats, start: int, length: int, span: float) -> Any:
+    """A function from the values to pixels, and round values for ticks. It covers at least span."""
+    low = min(values)
+    high = max(values)
+    span = 1.1 * max(span, high - low, abs(high) / 1e10, TINY) if low < high else abs(low) + 1
+    low = (low + high - span) / 2
+    power = 10 ** floor(log(span, 10) - 1)
+    step = min(m * power for m in (2, 5, 10, 20) if 7 * m * power > span)
+    ticks = [m * step for m in range(ceil(low / step), ceil((low + span) / step))]
+    return lambda value: round(start + (value - low) / span * length, 1), ticks
+
+
+class Picture(list[str]):
+    """The parts of an SVG."""
+
+    bottom = 20  # Of the latest panel.
+
+    def text(self, x: float, y: float, words: object, style: str = "", turn: int = 0) -> None:
+        from html import escape
+
+        self.append(TEXT.format(x, y, turn, style, escape(printable(str(words), 130))))
+
+    def path(self, steps: str, color: str = "#555", width: float = 1) -> None:
+        self.append(f'<path d="{steps}" stroke="{color}" stroke-width="{width}"/>')
+
+    def marks(self, j: int, places: Any, size: float = 7) -> None:
+        """The marker of cluster j at each place. Noise is grey."""
+        shape = SHAPES[max(j, 0) // 7 % 4]
+        color = COLORS[j % 7] if j >= 0 else "#b4b4b4"
+        steps = "".join([f"M{x} {y}{shape}" for x, y in places])
+        self.path(steps, color, size if shape == "h0" else 1.4)
+
+    def panel(self, height: int, names: Cells, xs: Floats, ys: Floats, span: float = 0) -> Any:
+        """Add a panel, and return its two axes' functions. An axis with no name has no ticks."""
+        self.bottom = bottom = self.bottom + 64 + height
+        x, x_ticks = axis(xs, 0, SIDE, span)
+        y, y_ticks = axis(ys, bottom, -height, span)
+        for tick in names[0] and x_ticks:
+            self.append(X_TICK.format(x(tick), bottom, tick))
+        for tick in names[1] and y_ticks:
+            self.append(Y_TICK.format(y(tick), tick))
+        self.path(f"M0 {bottom}h{SIDE}v-{height}H0z")
+        self.text(SIDE / 2, bottom + 40, names[0], "middle")
+        self.text(-90, bottom - height / 2, names[1], "middle", -90)
+        return x, y
+
+    def curve(self, names: Cells, ys: Floats, marked: int) -> None:
+        """A panel of values for 1, 2, 3..., with an upright line at one of those."""
+        line = {k: v for k, v in enumerate(ys, 1) if abs(v) < inf}
+        x, y = self.panel(200, names, [1, max(6, len(ys))], [*line.values()] or [0])
+        self.path("M" + "L".join([f"{x(k)} {y(line[k])}" for k in line]), COLORS[0], 2)
+        self.path(f"M{x(marked)} {self.bottom}v-200", COLORS[3])
+
+    def save(self, path: str) -> None:
+        """Write beside the path and then rename, so that a failure leaves an earlier picture."""
+        part = f"{path}.{os.getpid()}"
+        try:
+            with open(part, "wb") as file:
+                file.write(SVG.format(max(self.bottom + 100, 580), "\n".join(self)).encode())
+            os.replace(part, path)
+        finally:
+            if os.path.exists(part):
+                os.remove(part)
+
+
+def picture_of(table: Table, result: Clustering) -> Picture:
+    """The clusters, their legend, and any curves or dendrogram."""
+    from collections import Counter
+
+    picture = Picture()
+    labels = labels_of(table)
+    members = members_of(result.ids)
+    n = len(result.ids)
+    rows = sorted(sample_of(range(n), min(MOST_POINTS, MOST_VALUES // len(table.fields) + FEW)))
+    names = labels if n <= FEW and len(set(labels)) == n else ()
+    thinning = f"; thinned to {len(rows):,} of {n:,} points" if len(rows) < n else ""
+    picture.text(0, 50, f"{result.facts['Method']}; {result.k:,} clusters{thinning}", "title")
+    draw_points(picture, table, result, rows, names)
+    for y, j in zip(range(90, 540, 16), sorted(members)):
+        size = len(members[j])
+        words = f"{j if j >= 0 else 'noise'}: {size:,} rows"
+        for label, alike in Counter(labels and map(labels.__getitem__, members[j])).most_common(1):
+            words += f", {alike / size:.0%} {printable(label, 20)}" if alike > 1 else ""
+        picture.marks(j, [(SIDE + 30, y)])
+        picture.text(SIDE + 42, y + 4, words)
+    if curves := result.curves:
+        picture.curve(["k", "log WCSS"], [*map(log_of, curves["WCSS"])], result.k)
+        if curves["gap"]:
+            picture.curve(["k", "gap"], curves["gap"], result.k)
+    if result.merges:
+        draw_dendrogram(picture, result, names)
+    return picture
+
+
+def draw_points(
+    picture: Picture, table: Table, result: Clustering, rows: Rows, names: Cells
+) -> None:
+    """These rows and the centers: on a strip, on the two columns, or on principal components."""
+    d = len(table.fields)
+    ids = [result.ids[row] for row in rows]
+    axes = [*map(table.layout.name, table.fields), ""]
+    centers = centers_of(table, result)
+    xs, ys, *_ = *picked(table.values, rows), [row * 0.618034 % 1 for row in rows]  # Evenly.
+    if d > 2:
+        (xs, first), (ys, second) = islice(components(picked(table.columns, rows)), 2)
+        axes = [f"component 1: {first:.2%} of the variance", f"component 2: {second:.2%}"]
+        centers = means([xs, ys], ids, centers)
+    short, long = sorted([max(xs) - min(xs), max(ys) - min(ys)])
+    is_equal = d > (2 if table.units else 1) and long < EQUAL_UNITS * short
+    x, y = picture.panel(SIDE if d > 1 else 140, axes, xs, ys, long if is_equal else 0)
+    places = list(zip(map(x, xs), map(y, ys)))
+    for j, own in sorted(members_of(ids).items()):
+        picture.marks(j, map(places.__getitem__, own), 7 if len(ids) <= 1000 else 3)
+        if 0 <= j < len(centers) <= FEW:
+            a, b, *_ = *centers[j], 0.5
+            picture.append(RING.format(x(a), y(b), j))
+    for (a, b), name in zip(places, names):
+        picture.text(a + 5, b - 3, printable(name, 20), "small")
+
+
+def draw_dendrogram(picture: Picture, result: Clustering, names: Cells) -> None:
+    """The top merges, at heights of sqrt(2 * added WCSS). A leaf shows its cluster and any name."""
+    merges = result.merges[1 - FEW :]
+    leaves = [0]
+    tips = {}
+    for _, a, b in reversed(merges):
+        leaves.insert(leaves.index(a) + 1, b)
+    name = f"height of the top {len(merges)} merges"
+    x, y = picture.panel(260, ["", name], [0, len(merges)], [0, sqrt(2 * merges[-1][0])])
+    for place, row in enumerate(leaves):
+        tips[row] = x(place), y(0)
+        picture.marks(result.ids[row], [tips[row]])
+        for name in names[row : row + 1]:
+            picture.text(x(place) + 3, y(0) + 16, name[:18], "small end", -90)
+    for cost, a, b in merges:
+        left, low = tips[a]
+        right, high = tips[b]
+        top = y(sqrt(2 * cost))
+        picture.path(f"M{left} {low}V{top}H{right}V{high}")
+        tips[a] = (left + right) / 2, top
+
+
+# == Long work ==========================================================================
+#
+# Progress, and teams of processes. Until a command starts them, the first is silent and a team is
+# one process. Uses no other section.
+
+WORTH_A_PROCESS = 200_000  # Work, in values times runs, that repays one more process.
+MOST_PROCESSES = 4  # A container may show far more cores than it may use.
+TEAM_BYTES = 700_000_000  # For all of them together.
+PROCESS_BYTES = 30_000_000  # An interpreter's own.
+VALUE_BYTES = 40  # For each value that a process holds, with 5 more values for each row.
 
 
 class Progress:
-    """One line on a terminal, for work that lasts. It is silent until a command starts it."""
+    """Passes word of the work to a listener, at most ten times a second."""
 
-    due, shown, task = inf, False, ""
-
-    def start(self) -> None:
-        if sys.stderr and sys.stderr.isatty():
-            self.due = monotonic() + 1
+    due = inf
+    step = ""  # The latest that was passed on.
+    listener: Any
 
     def show(self, step: str) -> None:
-        if self.due < inf and monotonic() > self.due:
-            self.due, self.shown = monotonic() + 0.1, True
-            print(f"\r{self.task + step:72}", end="", file=sys.stderr, flush=True)
-
-    def remark(self, line: str) -> None:
-        if self.due < inf:
-            print(f"\r{line}", file=sys.stderr, flush=True)
+        if monotonic() > self.due:
+            self.due = monotonic() + 0.1
+            self.step = step
+            self.listener(step)
 
     def stop(self) -> None:
-        if self.shown:
-            print(f"\r{'':72}\r", end="", file=sys.stderr, flush=True)
-        self.due, self.shown = inf, False
+        if self.step:
+            self.listener("")
+        vars(self).clear()
 
 
 progress = Progress()
 
 
+def tracked(task: str, items: Sequence[T]) -> Iterator[T]:
+    for done, item in enumerate(items):
+        if monotonic() > progress.due:  # Only then is the line worth making.
+            progress.show(f"{task}, {done / len(items):.0%} done")
+        yield item
+
+
 class Team:
     """Processes that all run the same code, each on its share of the work.
 
-    The first, of rank 0, has a pipe to each of the others. By default it is alone.
+    The first, of rank 0, has a link to each of the others.
     """
 
-    def __init__(self, rank: int = 0, size: int = 1, pipes: Sequence[Any] = ()):
-        self.rank, self.size, self.pipes = rank, size, pipes
+    rank = 0
+    size = 1
+    links: Any = ()
 
-    def share(self, items: Iterable[T]) -> list[T]:
-        return list(items)[self.rank :: self.size]
+    def share(self, items: Sequence[T]) -> Sequence[T]:
+        return items[self.rank :: self.size]
 
-    def pool(self, items: list[T]) -> list[T]:
+    def pool(self, items: Any) -> Any:
         """The items that all the members bring, in order of rank."""
         if self.rank:
-            self.pipes[0].send(items)
-            return list(self.pipes[0].recv())
-        for pipe in self.pipes:
-            items = items + pipe.recv()
-        for pipe in self.pipes:
-            pipe.send(items)
+            self.send(items)
+            items = []
+        for link in self.links:
+            message = marshal.loads(marshal.load(link))
+            if isinstance(message, str):  # The helper found a fault in the input.
+                raise InputError(message)
+            items = items + message
+        if not self.rank:
+            self.send(items)
         return items
 
-    def map(self, task: str, function: Callable[..., T], jobs: Sequence[Sequence[Any]]) -> list[T]:
-        """The function's result for each job's arguments."""
-        results = []
-        for number in self.share(range(len(jobs))):
-            progress.task = f"{task}, {100 * number // len(jobs)}% done: "
-            results.append((number, function(*jobs[number])))
-        progress.task = ""
+    def send(self, message: Any) -> None:
+        for link in self.links:
+            marshal.dump(marshal.dumps(message), link)
+            link.flush()
+
+    def map(self, task: str, function: Callable[[Any], T], jobs: Sequence[Any]) -> list[T]:
+        """Equivalent to: list(map(function, jobs))"""
+        results = [(i, function(jobs[i])) for i in tracked(task, self.share(range(len(jobs))))]
         return [result for _, result in sorted(self.pool(results))]
 
 
 ALONE = Team()
 
 
-def on_all_cores(work: int, values: int, function: Callable[..., T], *arguments: Any) -> T:
-    """function(*arguments, team), with as many processes as the work repays and memory allows."""
+def in_team(columns: Columns, runs: float, work: Callable[..., T], *more: Any) -> T:
+    """work(columns, *more, team), with as many processes as so many runs repay and are allowed."""
+    values = len(columns[0]) * (len(columns) + 5)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    size = min(cores or 1, work // WORTH_A_PROCESS, TEAM_VALUES // values)
-    if size < 2:
-        return function(*arguments, ALONE)
-
-    import signal
-    from multiprocessing import Pipe, Process
-
-    pipes, helpers = [], []
-    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The helpers inherit this.
+    room = TEAM_BYTES // (PROCESS_BYTES + VALUE_BYTES * values)
+    size = min(cores or 1, MOST_PROCESSES, room, 1 + int(values * runs / WORTH_A_PROCESS))
+    team = Team()
+    helpers = []
+    parent = os.getpid()
     try:
         for rank in range(1, size):
-            near, far = Pipe()
-            helper = Process(target=help_out, args=(function, *arguments, Team(rank, size, [far])))
-            helper.start()
-            far.close()
-            pipes.append(near)
-            helpers.append(helper)
-        signal.signal(signal.SIGINT, interrupt)
-        return function(*arguments, Team(0, size, pipes))
-    except (EOFError, OSError):  # The system would not start a helper, or killed one.
-        pass
+            try:
+                down = os.pipe()
+                up = os.pipe()
+                helpers.append(os.fork())
+            except (OSError, AttributeError):  # The system will not fork, or cannot.
+                break
+            inlet, outlet = (up, down) if helpers[-1] else (down, up)
+            os.close(inlet[1])  # So that a read ends if the other process does.
+            link = BufferedRWPair(FileIO(inlet[0]), FileIO(outlet[1], "w"))
+            if not helpers[-1]:  # This is the helper. It ends with its parent.
+                progress.due = 0
+                progress.listener = lambda _: os.getppid() == parent or os._exit(1)
+                team.rank = rank
+                team.links = [link]
+                os.close(outlet[0])
+                break
+            team.links = [*team.links, link]
+        team.size = len(team.pool([0]))
+        return work(columns, *more, team)
+    except InputError as error:
+        if team.rank:  # It leaves all messages to the parent too.
+            team.send(str(error))
+        raise
     finally:
-        signal.signal(signal.SIGINT, interrupt)
-        for helper in helpers:
-            helper.kill()
-            helper.join()
-    return function(*arguments, ALONE)
-
-
-def help_out(function: Callable[..., object], *arguments: Any) -> None:
-    """A helper's life. It ends with the command, and leaves all messages to it."""
-    from multiprocessing import parent_process
-    from threading import Thread
-
-    def end_with(parent: Any) -> None:
-        parent.join()
-        os._exit(1)
-
-    gc.disable()
-    progress.due = inf
-    try:
-        Thread(target=end_with, args=[parent_process()]).start()
-        function(*arguments)
-    finally:
-        os._exit(0)
+        for helper in reversed(helpers):
+            if not helper:
+                os._exit(0)
+            os.kill(helper, 9)
+            os.waitpid(helper, 0)
 
 
 # == The command line ===================================================================
+#
+# The only section that touches files and prints. dbscan.py shares all but the last part of it.
+# Uses every other section.
 
-SHARED_OPTIONS = "--output= --columns= --label= --header --scale --plot="  # = takes a value.
-OPTIONS = "--init= --restarts= --gap --elbow --references= --seed="
+MAX_BYTES = 200_000_000
+
+# The help also defines the options. N is a whole number from 1 up, and a|b are the choices.
 SHARED_HELP = """\
-  --columns LIST    the coordinates, by name or by number: x,y or 1-2,5
-  --label COLUMN    the column that names each row or its class
-  --header          the first row names the columns, even if with numbers
-  --scale           first map each column to [0, 1]
-  --plot FILE.svg   also draw the clusters
-  --help, --version
+  --columns LIST          the coordinates, by name or by number: x,y or 1-2,5
+  --label COLUMN          the column that names each row or its class, or none
+  --header                the first row names the columns, even if with numbers
+  --skip-missing          give the id NA to rows that lack a coordinate
+  --scale                 first map each column to [0, 1]
+  --standardize           first turn each column into z-scores
+  --plot FILE.svg         also draw the clusters
+  -h, --help, --version
 """
 HELP = f"""\
 usage: kmeans.py FILE K [options]     start from the first K rows; print ids
        kmeans.py K [options] < FILE   start from random rows; print a report
-  --init START      first, forgy or kmeans++
-  --restarts N      keep the best of N runs (1; with --gap or --elbow, 10)
-  --gap, --elbow    choose the best k from 1 to K
-  --references N    how many reference sets --gap draws (100)
-  --seed N          repeat a random run exactly
-  --output FORM     ids, report or summary
+  --output ids|table|report|summary
+  --method kmeans|medoids|ward
+  --init first|forgy|kmeans++
+  --restarts N            keep the best of N runs (1; with --gap or --elbow, 10)
+  --seed NUMBER           repeat a random run exactly
+  --gap, --elbow          choose the best k from 1 to K
+  --references N          how many reference sets --gap draws (100)
+  --assign NEW            print the clusters of the rows in the file NEW
 {SHARED_HELP}examples:
   python kmeans.py data.txt 2
   python kmeans.py 10 --gap < in.dat > out.dat
   python kmeans.py iris.csv 3 --restarts 10 --output summary --plot iris.svg
 """
-HEAVY_PASS = 250  # Centers times columns. A lighter single run is too quick to share out.
+# Wrong commands: a pattern for the options in alphabetical order, and below it the message.
+MISUSES = """\
+--assign .*--output (report|summary)
+    --assign prints ids or the table
+--elbow .*--gap
+    --gap and --elbow both choose k; give only one
+^(?!.*--gap).*--references
+    --references has a meaning only with --gap
+--(elbow|gap|init) .*--method [mw]|--method [mw].*--(restarts|seed)
+    medoids and ward take no option about starts, --gap or --elbow
+--plot (?!.*\\.(?i:svg)( --|$))
+    --plot writes SVG, so the name must end in .svg
+--scale .*--standardize
+    give only one of --scale and --standardize
+"""
+
+
+class Options(Record):
+    """A command's words and its options, named as in the help. One that was not given is ""."""
+
+    words: Cells
+
+    def __getattr__(self, name: str) -> Any:
+        return ""
+
+    def says_table(self) -> bool:
+        return bool(self.columns or self.label or self.header)
 
 
 class UsageError(Exception):
     """A wrong command, as opposed to bad input."""
 
 
-class Command:
-    """What both scripts do around their clustering: options, input, output and failure."""
-
-    def __init__(self, name: str, help_text: str, own_options: str, outputs: tuple[str, ...]):
-        self.name, self.help, self.outputs = name, help_text, outputs
-        self.known = f"{own_options} {SHARED_OPTIONS}".split()
-        self.words: list[str] = []
-        self.options: dict[str, str] = {}
-        self.source = ""
-
-    def run(self, job: Callable[[Command], NoReturn]) -> NoReturn:
-        gc.disable()  # Millions of tuples and little garbage: collecting would only waste time.
-        progress.start()
-        try:
-            self._parse(sys.argv[1:])
-            job(self)
-        except UsageError as error:
-            status, message = 2, f"{error} (see --help)"
-        except ValueError as error:
-            status, message = 1, f"{self.source}: {error}"
-        except MemoryError:
-            status, message = 1, "out of memory; cluster fewer rows or columns"
-        except BrokenPipeError:
-            status, message = 141, ""
-        except OSError as error:
-            status, message = 1, f"{error.filename or self.source}: {error.strerror or error}"
-        except KeyboardInterrupt:
-            status, message = 130, ""
-        self._exit(status, message)
-
-    def _exit(self, status: int, message: str = "") -> NoReturn:
-        progress.stop()
-        if message and sys.stderr:
-            print(printable(f"{self.name}: {message}"), file=sys.stderr, flush=True)
-        os._exit(status)  # Freeing every point one by one would add a tenth to a large run.
-
-    def _print(self, output: str) -> NoReturn:
-        progress.stop()
-        self.source = "standard output"
-        with open(1, "w", errors="backslashreplace", newline="\n", closefd=False) as stdout:
-            stdout.write(output)
-        self._exit(0)
-
-    def _parse(self, arguments: list[str]) -> None:
-        """Sort out words and options. Importing argparse would add a quarter to a small run."""
-        rest = iter(arguments)
-        for argument in rest:
-            name, equals, value = argument.partition("=")
-            if argument in ("-h", "--help"):
-                self._print(self.help)
-            elif argument == "--version":
-                self._print(f"{self.name} {__version__}\n")
-            elif argument == "--":
-                self.words += rest
-            elif not (argument[:1] == "-" and argument.lstrip("-")[:1].isalpha()):
-                self.words.append(argument)
-            elif name + "=" in self.known:
-                self.options[name] = value if equals else next(rest, "")
-                if self.options[name][:2] in ("", "--"):
-                    raise UsageError(f"{name} needs a value")
-            elif argument in self.known:
-                self.options[name] = ""
-            else:
-                raise UsageError(f"there is no option {argument}")
-        self.choice("--output", self.outputs)
-
-    def choice(self, name: str, choices: tuple[str, ...]) -> str:
-        """The option's value; the first choice by default."""
-        value = self.options.get(name, choices[0])
-        if value not in choices:
-            raise UsageError(f"{name} must be one of {', '.join(choices)}; it is {value!r}")
-        return value
-
-    def number(self, name: str, default: int) -> int:
-        return counting_number(name, self.options[name]) if name in self.options else default
-
-    def load(self, path: str) -> tuple[Table, Columns]:
-        """The file's table, and the columns to cluster."""
-        self.source = "standard input" if path == "-" else path
-        get = self.options.get
-        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            if file.isatty():
-                raise UsageError("the input is a terminal; name a FILE before the number")
-            size = (status := os.fstat(file.fileno())).st_size  # 0 for a pipe.
-            if plot := get("--plot"):
-                check_plot(plot, status)
-            data = b"" if size > MAX_BYTES else file.read(-1 if size else MAX_BYTES + 1)
-        if max(size, len(data)) > MAX_BYTES:
-            raise ValueError(f"the input is over {MAX_BYTES // 10**6} MB; cluster a sample of it")
-        table = read(data, get("--columns", ""), get("--label", ""), "--header" in self.options)
-        if table.hint:
-            progress.remark(printable(f"{self.name}: read as labeled rows, but {table.hint}"))
-        return table, scaled(table.columns) if "--scale" in self.options else table.columns
-
-    def finish(self, outcome: Outcome) -> NoReturn:
-        """Write the picture first, so that a failure leaves the standard output empty."""
-        source = self.source
-        if plot := self.options.get("--plot"):
-            svg, self.source = picture(outcome, os.path.basename(source)), plot
-            with open(plot, "w", encoding="utf-8", newline="\n") as file:
-                file.write(svg)
-        form = self.choice("--output", self.outputs)
-        if form == "summary":
-            self._print(summary(outcome, source))
-        self._print(report(outcome) if form == "report" else id_lines(outcome.result.ids))
+def refuse(message: str) -> NoReturn:
+    raise UsageError(message)
 
 
-def counting_number(name: str, word: str) -> int:
+def counting_number(word: str) -> int:
     if not (word.removeprefix("+").isdecimal() and len(word) < 20 and int(word)):
-        raise UsageError(f"{name} must be a whole number from 1 up; it is {word!r}")
+        refuse(f"{word!r} must be a whole number from 1 up")
     return int(word)
 
 
-def check_plot(path: str, source: os.stat_result) -> None:
-    if os.path.exists(path) and os.path.samestat(os.stat(path), source):
-        raise UsageError(f"--plot {path} would overwrite the input; choose another name")
-    if not path.lower().endswith(".svg"):
-        raise UsageError(f"--plot writes SVG, so the name must end in .svg; it is {path!r}")
-    if not os.access(path if os.path.exists(path) else os.path.dirname(path) or ".", os.W_OK):
-        raise OSError(0, "the plot cannot be written there; choose another place", path)
+def parse(argv: Cells, usage: str) -> Options:
+    if not any(word[:1] == "-" != word for word in argv):
+        return Options(argv)  # Importing argparse would add a quarter to a small run.
+    import argparse
+    import re
+
+    parser: Any = argparse.ArgumentParser(
+        add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS
+    )
+    parser.error = refuse
+    parser.add_argument("words", nargs="*", default=[])
+    for name, value in re.findall(r"(?m)(?:^  |, )(--?[-a-z]+) ?([^\s,]*)", usage):
+        choices = value.split("|") if "|" in value else None
+        kind = counting_number if value == "N" else int if value == "NUMBER" else str
+        parser.add_argument(
+            name, **{"type": kind, "choices": choices} if value else {"action": "store_true"}
+        )
+    given = vars(parser.parse_intermixed_args(argv))
+    line = " ".join([f"--{name} {given[name]}" for name in sorted(given)])
+    for pattern, message in re.findall(r"(.+)\n +(.+)", MISUSES):
+        if search(pattern, line):
+            refuse(message)
+    return Options(**given)
 
 
-class Plan:
-    """The runs that a kmeans command asks for. The form of the command picks the defaults."""
+class Job:
+    """What both scripts do around their clustering: input, output and failure."""
 
-    def __init__(self, command: Command):
-        options, piped = command.options, len(command.words) == 1
-        self.k = counting_number("K", command.words[-1])
-        gap, elbow = "--gap" in options, "--elbow" in options
-        if gap and elbow:
-            raise UsageError("--gap and --elbow both choose k; give only one")
-        if "--references" in options and not gap:
-            raise UsageError("--references has a meaning only with --gap")
-        self.sweeps = gap or elbow
-        self.references = command.number("--references", 100 if gap else 0)
-        self.restarts = command.number("--restarts", 10 if self.sweeps else 1)
-        self.several = self.sweeps or self.restarts > 1
-        options.setdefault("--output", "report" if piped else "ids")
-        options.setdefault("--init", "forgy" if piped else "kmeans++" if self.several else "first")
-        self.init = command.choice("--init", ("first", *STARTS))
-        if self.init == "first" and self.several:
-            raise UsageError("--init first is for a single run; choose forgy or kmeans++")
-        seed = options.get("--seed") or str(int.from_bytes(os.urandom(4), "big"))
-        if not (seed.removeprefix("-").isdecimal() and len(seed) < 100):
-            raise UsageError(f"--seed must be a whole number; it is {seed!r}")
-        self.seed = int(seed)
+    source = ""  # The file in hand, which an error names.
+    notes: Cells = ()  # For standard error, if all goes well.
 
-    def work(self, space: Space) -> int:
-        """Roughly how much could be shared out. A pass costs as if it had 200 more points."""
-        k, columns = whole("K", self.k, most=space.n), space.d + 3
-        centers = (self.restarts + self.references) * (k * (k + 1) // 2 if self.sweeps else k)
-        return centers * columns * (space.n + 200) * (self.several or k * columns >= HEAVY_PASS)
+    def run(self, name: str, usage: str, work: Any, argv: Cells) -> int:
+        """Do the work, print its output or one line of error, and return the exit status."""
+        status = 1
+        if os.isatty(2):
+            progress.due = monotonic() + 1
+            progress.listener = show_progress
+        try:
+            self.options = options = parse(argv, usage)
+            if options.help or options.h or options.version:
+                output = [f"{name} {__version__}\n" if options.version else usage]
+            else:
+                output = list(work(self))
+            progress.stop()
+            self.source = "standard output"
+            print(*output, sep="", end="", flush=True)
+            status = 0
+            lines = self.notes
+        except UsageError as error:
+            status = 2
+            lines = [f"{error} (see --help)"]
+        except KeyboardInterrupt:
+            status = 130
+            lines = ()
+        except BrokenPipeError:
+            status = 141
+            lines = ()
+        except (InputError, OSError) as error:
+            lines = [f"{self.source}: {getattr(error, 'strerror', error)}"]
+        except (MemoryError, EOFError):  # The second is from a helper that has ended early.
+            lines = ["out of memory, or a helper process was lost; try fewer rows or columns"]
+        except Exception as error:
+            status = 70
+            lines = [f"a bug of ours, and no fault of your file; please report {error!r}"]
+        progress.stop()
+        for line in lines if sys.stderr else ():
+            print(name + ":", printable(line), file=sys.stderr)
+        return status
 
-    def carry_out(self, space: Space, team: Team) -> tuple[Clustering, Curves, str]:
-        """The result, any curves, and the method in words."""
-        k, curves, runs = self.k, Curves([]), (self.init, self.restarts, self.seed)
-        if self.sweeps:
-            curves = sweep(space, k, *runs, self.references, team)
-            k, rule = curves.elbow(), " by the elbow"
-            if self.references:
-                k, rule = curves.largest_gap(), f" by the gap to {self.references} reference sets"
-            result = one_run(space, k, self.init, curves.seeds[k - 1], team)
-        else:
-            result, rule = best_of(space, k, *runs, team), ""
-        starts = f"best of {self.restarts} starts" if self.restarts > 1 else "one start"
-        starts = f"{starts} by {self.init}, seed {self.seed}"
-        starts = "from the first K rows" if self.init == "first" else starts
-        return result, curves, f"k-means, k = {k}{rule}, {starts}"
+    def read(self, path: str, like: Table | None = None) -> Table:
+        self.source = "standard input" if path == "-" else path
+        options = self.options
+        data = BytesIO()
+        with open(0 if path == "-" else path, "rb") as file:
+            if file.isatty():
+                refuse("the input is a terminal; name a FILE before the number")
+            if os.path.exists(options.plot) and os.path.samefile(options.plot, file.fileno()):
+                refuse("--plot would overwrite the input; choose another name")
+            while data.write(file.read(CHUNK)):
+                if data.tell() > MAX_BYTES:
+                    raise InputError("the input is over 200 MB; cluster a sample of it")
+        table = read(data.getvalue(), options, like)
+        if options.output != "summary" and (note := note_on(table)):
+            self.notes = [*self.notes, f"{self.source}: {note}"]
+        return table
+
+    def finish(self, table: Table, result: Clustering, form: str) -> Text:
+        """Write any picture, and return the output in this form."""
+        options = self.options
+        ids = result.ids
+        shown = table
+        if options.assign:
+            shown = self.read(options.assign, table)
+            ids = assigned(shown.columns, result.centers)
+        if options.plot:
+            self.source = options.plot
+            picture_of(table, result).save(options.plot)
+        if form == "ids":
+            return "\n".join(id_cells(shown, ids)), "\n"
+        if form == "table":
+            return table_text(shown, ids)
+        return (report if form == "report" else summary)(table, result)
 
 
-def cluster_file(command: Command) -> NoReturn:
-    words = command.words
-    if len(words) != 2 and not (len(words) == 1 and words[0].lstrip("+-")[:1].isdecimal()):
-        raise UsageError("give a FILE and then K, the number of clusters")
-    plan = Plan(command)
-    table, columns = command.load(words[0] if len(words) == 2 else "-")
-    space = Space(columns)
-    values = space.n * (space.d + 3)
-    result, curves, method = on_all_cores(plan.work(space), values, plan.carry_out, space)
-    command.finish(Outcome(table, result, method, "--scale" in command.options, curves))
+def show_progress(step: str) -> None:
+    print(f"{step:60}", end="\r", file=sys.stderr, flush=True)
 
 
-def main() -> None:
-    Command("kmeans.py", HELP, OPTIONS, ("ids", "report", "summary")).run(cluster_file)
+def cluster_file(job: Job) -> Text:
+    """Run the method that the options ask for. The form of the command picks the defaults."""
+    options = job.options
+    *paths, word = options.words or [""]
+    if paths[1:] or not (paths or word[-1:].isdecimal()):
+        refuse("give a FILE and then K, the number of clusters")
+    k = counting_number(word)
+    sweeps = options.gap or options.elbow
+    references = options.references or (100 if options.gap else 0)
+    restarts = options.restarts or (10 if sweeps else 1)
+    runs = (restarts + references) * (k + 1 if sweeps else 1)
+    init = options.init or ("forgy" if not paths else "kmeans++" if runs > 1 else "first")
+    starts = Starts(init, restarts, options.seed)
+    if init == "first" and (runs > 1 or options.seed != ""):
+        refuse("a start from the first rows is not random; give --init forgy or --init kmeans++")
+    table = job.read(paths[0] if paths else "-")
+    columns = table.columns
+    if options.method == "ward":
+        result = ward(zip(*columns), k)
+    elif options.method == "medoids":
+        result = in_team(columns, table.size / 50, around_medoids, k)
+    elif sweeps:
+        result = in_team(columns, runs, choose_k, k, starts, references)
+    else:
+        result = in_team(columns, runs, best_of, k, starts)
+    return job.finish(
+        table, result, options.output or ("ids" if paths or options.assign else "report")
+    )
+
+
+def main(argv: Cells) -> int:
+    return Job().run("kmeans.py", HELP, cluster_file, argv)
+
+
+def launch(command: Any = main) -> NoReturn:
+    """The entry point, which alone changes the process and ends it."""
+    if sys.implementation.name == "cpython":  # It counts references, and we make few cycles.
+        gc.disable()
+    sys.stdout = TextIOWrapper(open(1, "wb"), "utf-8", "surrogateescape", "\n")  # noqa: SIM115
+    if status := command(sys.argv[1:]):
+        os._exit(status)  # Exiting normally would try again to write what could not be written.
+    sys.exit()
 
 
 if __name__ == "__main__":
-    main()
+    launch()

@@ -9,18 +9,33 @@ from random import Random
 from unittest import mock
 
 import reference
-from support import SHAPES, dbscan, generate, kmeans
+from support import SHAPES, dbscan, generate, in_threads, kmeans
+
+SPECIAL_COLUMNS = [
+    lambda rng, row: rng.randrange(256),
+    lambda rng, row: rng.randrange(-(2**49), 2**49),
+    lambda rng, row: 1_700_000_000 + 60 * row,
+    lambda rng, row: 1.7e18 + 6e10 * row,
+    lambda rng, row: rng.choice([-1, 1, 0.3]) if rng.random() < 0.05 else 0,
+]
 
 
 def points_for(rng):
     n = rng.choice([rng.randint(1, 12), rng.randint(10, 60), rng.randint(50, 160)])
     d = rng.choice([1, 1, 2, 2, 2, 3, 3, 4, 5, 8, rng.randint(1, 30)])
+    if rng.random() < 0.03:  # Wide rows.
+        n, d = min(n, 40), rng.randint(31, 200)
     if rng.random() < 0.5:
         step, levels = rng.choice([1, 0.25, 0.1, 0.3, 1 / 3]), rng.choice([2, 3, 5, 11, 40])
         points = [[rng.randrange(levels) * step for _ in range(d)] for _ in range(n)]
     else:
         rows = generate(rng.choice(SHAPES), n, d, rng.randint(1, 6), rng.getrandbits(32), 0.02)
         points = [list(point) for _, point in rows]
+    if rng.random() < 0.25:  # Some columns of whole numbers, timestamps, or mostly zeros.
+        for t in rng.sample(range(d), rng.randint(1, d)):
+            column = rng.choice(SPECIAL_COLUMNS)
+            for row, point in enumerate(points):
+                point[t] = column(rng, row)
     if rng.random() < 0.2:  # Duplicates.
         few = points[: rng.randint(1, 12)]
         points = [list(rng.choice(few)) for _ in points]
@@ -40,24 +55,31 @@ def points_for(rng):
         rng.choice(points)[rng.randrange(d)] = rng.choice([1e3, -1e9, 1e17, 1e150, -1e150])
     if rng.random() < 0.2:
         points.sort()
-    return [tuple(map(float, point)) for point in points]
+    return [tuple(max(-1e150, min(float(x), 1e150)) for x in point) for point in points]
 
 
 def kmeans_agrees(seed):
     """Small blocks make these small inputs take every path that large ones do.
 
-    None where the reference does not end: on points that differ only in their last bits,
-    rounding can keep Lloyd's algorithm wandering.
+    None where the reference wanders, as rounding can make it do. Our run must still end.
     """
     rng = Random(seed)
     points = points_for(rng)
     k = rng.randint(1, min(len(points), rng.choice([3, 6, 12, 30, 60])))
-    leaf = rng.choice([1, 4, 16, 1000])
-    if not (expected := reference.lloyd(points, points[:k], patience=500)):
-        return None
-    with mock.patch.multiple(kmeans, LEAF=leaf, WIDE_LEAF=2 * leaf, CLUMP=leaf):
-        result = kmeans.kmeans(points, k)
-    return (result.ids, result.centers) == expected
+    expected = reference.lloyd(points, points[:k], patience=2 * kmeans.PATIENCE)
+    size = rng.choice([1, 4, 16, 1000])
+    with mock.patch.multiple(
+        kmeans, BLOCK=size, UNCUT=rng.choice([1, 6]), SAMPLE=rng.choice([2, 32])
+    ):
+        try:
+            if rng.random() < 0.8:
+                result = kmeans.kmeans(points, k)
+            else:
+                starts = kmeans.Starts("first", 1, None)
+                result = in_threads(3, kmeans.best_of, kmeans.columns_of(points), k, starts)
+        except kmeans.InputError:
+            return expected and False
+    return expected and (result.ids, result.centers) == expected
 
 
 def dbscan_agrees(seed):
@@ -66,17 +88,21 @@ def dbscan_agrees(seed):
     points = points_for(rng)
     point = rng.choice(points)
     gaps = sorted(math.sqrt(reference.squared(point, other)) for other in points)
-    gap = gaps[min(len(gaps) - 1, rng.choice([1, 2, 3, 5, 10, 40]))]
+    gap = gaps[min(len(gaps) - 1, rng.choice([1, 2, 3, 5, 10, 40, 100]))]
     cell = 0.5 / dbscan.STRETCH  # Puts a lattice on the cells' borders.
     eps = rng.choice([gap, gap, gap, math.nextafter(gap, 0), gap * 1.3, gap / 2, cell, 0, 1e308])
-    min_pts = rng.choice([None, None, 1, 2, rng.randint(1, 20)])
-    leaf = rng.choice([1, 4, 16, 1000])
-    grid = rng.choice([0, dbscan.GRID_DIMENSIONS, dbscan.GRID_DIMENSIONS])
-    small = mock.patch.multiple(
-        dbscan, SMALL_BLOCK=rng.choice([0, 8]), FEW=rng.randint(1, 3), GRID_DIMENSIONS=grid
-    )
-    with small, mock.patch.multiple(kmeans, LEAF=leaf, WIDE_LEAF=2 * leaf, CLUMP=leaf):
-        ids = dbscan.dbscan(points, eps, min_pts).ids
+    min_pts = rng.choice([None, None, 1, 2, rng.randint(1, 20), rng.randint(1, len(points))])
+    sizes = {
+        "BLOCK": rng.choice([1, 4, 250]),
+        "FEW": rng.randint(1, 3),
+        "GRID_WORK": rng.choice([0, 250, 4000]) if len(point) < 6 else 0,
+    }
+    with mock.patch.multiple(dbscan, **sizes):
+        if rng.random() < 0.5:
+            ids = dbscan.dbscan(points, eps, min_pts).ids
+        else:
+            columns = kmeans.columns_of(points)
+            ids = in_threads(3, dbscan.cluster, columns, eps, min_pts or len(point) + 1).ids
     return ids == reference.dbscan(points, eps, min_pts)
 
 

@@ -1,11 +1,11 @@
 """Damaged files must give a result or a one-line error: python tests/fuzz.py FIRST_SEED COUNT"""
 
+import re
 import sys
-import traceback
 from random import Random
 from xml.etree import ElementTree
 
-from support import kmeans
+from support import kmeans, read
 
 SAMPLES = [
     b"a 0.9 1\nb 0.01 0x1p-3\nc .5f 2e-1\n",
@@ -13,6 +13,9 @@ SAMPLES = [
     b'Title\n"","x","y","kind"\n"1",1.5,2,"a b"\n"2",3,4.5,"c"\n"3",5,6,"c"\n',
     b"\xef\xbb\xbfName;Gr\xc3\xb6\xc3\x9fe;y;\r\nA;1,5;2;\r\n;;;\r\nB;2,5;3;\r\n",
     b'"x" "y"\n"r1" 1 2\n# note\n"r2" 3 4\n',
+    b'id,price,share,2019\n7,"$1,200.5",3%,NA\n9,$30,4.5%,2\n12,$7,1%,3\n',
+    b"land;2019;2020\nA;1.200,5;7\nB;950;8,25\nTotal;2.150,5;15,25\n",
+    b"1.5 20\n3 4.25\n5 6\n",
     b"name\tx\nStore 1\t4\nStore 2\t5\n",
     b"@relation r\n@attribute x real\n@attribute 'c d' {a,b}\n@data\n1,a\n2,'b'\n",
 ]
@@ -20,6 +23,7 @@ PIECES = [
     *(bytes([byte]) for byte in b"\0\t\n\r \"'#%,;.-+e_10\\<&\x0c\x1c\xa0\xff"),
     *(b"nan", b"NA", b"1e999", b"1e150", b"@data", b"0x", b"9" * 30, b"\xc2\xb2", b"\xd9\xa1"),
 ]
+OPTIONS = ["--header", "--label 1", "--label none", "--columns 1-2", "--skip-missing --standardize"]
 
 
 def damaged(rng):
@@ -31,26 +35,31 @@ def damaged(rng):
     return bytes(data)
 
 
+def rows_read(data, options):
+    """How many rows there are, or the message. Whatever is read must also be fit to show."""
+    try:
+        table = read(data, *options)
+    except kmeans.InputError as error:
+        return str(error)
+    assert {len(column) for column in table.columns} == {len(table.kept)} != {0}, (data, options)
+    result = kmeans.kmeans(zip(*table.columns), 1)
+    "".join([*kmeans.summary(table, result), kmeans.note_on(table)]).encode()
+    "".join(kmeans.table_text(table, result.ids)).encode(errors="surrogateescape")
+    ElementTree.fromstring(kmeans.SVG.format(1, "".join(kmeans.picture_of(table, result))))
+    return table.size
+
+
 def gives_result(seed):
-    """True for a result, False for a clear refusal; anything else is raised."""
+    """True for a result, False for a refusal. Each option that a refusal offers must remove it."""
     rng = Random(seed)
     data = damaged(rng)
-    options = {}
-    if rng.random() < 0.3:
-        columns, label = rng.choice(["", "1-2", "2", "x,y"]), rng.choice(["", "1", "kind"])
-        options = {"columns": columns, "label": label, "header": rng.random() < 0.5}
-    try:
-        table = kmeans.read(data, **options)
-    except ValueError as error:
-        ours = "raise ValueError(" in traceback.extract_tb(error.__traceback__)[-1].line
-        assert ours and "\n" not in str(error), (data, options, error)
-        return False
-    lengths = {len(column) for column in [*table.columns, table.labels() or table.columns[0]]}
-    assert len(lengths) == 1 and 0 not in lengths, (data, options)
-    outcome = kmeans.Outcome(table, kmeans.kmeans(zip(*table.columns), 1), "", False)
-    kmeans.summary(outcome, "").encode()
-    ElementTree.fromstring(kmeans.picture(outcome, ""))
-    return True
+    options = rng.choice([[], [], [], *map(str.split, OPTIONS)])
+    outcome = rows_read(data, options)
+    if isinstance(outcome, int):
+        return True
+    for advice in re.findall(r"--label \w+|--skip-missing|--header|--columns \S+", outcome):
+        assert rows_read(data, [*options, *advice.split()]) != outcome, (data, options, advice)
+    return False
 
 
 if __name__ == "__main__":

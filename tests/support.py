@@ -3,7 +3,9 @@
 import subprocess
 import sys
 import tempfile
+import threading
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -37,6 +39,39 @@ def command(script, *arguments, python=sys.executable):
     return [python, str(ROOT / f"{script}.py"), *map(str, arguments)]
 
 
+def read(data, *options):
+    """The table in some text or bytes, read as the command does with these options."""
+    data = data.encode() if isinstance(data, str) else data
+    return kmeans.read(data, kmeans.parse(list(options), kmeans.HELP))
+
+
+def in_threads(size, work, *arguments):
+    """The work's result from a team of threads, which start far faster than processes."""
+    barrier, brought = threading.Barrier(size), [None] * size
+
+    class Member(kmeans.Team):
+        def pool(self, items):
+            brought[self.rank] = items
+            barrier.wait()
+            pooled = [item for items in brought for item in items]
+            barrier.wait()
+            return pooled
+
+    def take_part(rank):
+        member = Member()
+        member.rank, member.size = rank, size
+        try:
+            return work(*arguments, member)
+        except kmeans.InputError:  # All the members raise it.
+            raise
+        except Exception:
+            barrier.abort()
+            raise
+
+    with ThreadPoolExecutor(size) as threads:
+        return list(threads.map(take_part, range(size)))[0]
+
+
 def other_pythons():
     """The interpreters that pyenv has, by version, oldest first."""
     found = {}
@@ -63,7 +98,8 @@ class CommandTest(unittest.TestCase):
 
     def output(self, script, *arguments, stdin=""):
         done = self.launch(command(script, *arguments), stdin)
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.notes = done.stderr
         return done.stdout
 
     def assert_failed(self, done, status, *words):

@@ -8,7 +8,8 @@ import subprocess
 import sys
 import time
 import unittest
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
 
 import reference
@@ -16,29 +17,20 @@ from support import ROOT, CommandTest, command, counted, kmeans, labeled, other_
 
 EXAMPLE = "a 0.9\nb 0.01\nc 0.95\nd 0.2\ne 0.11\n"
 linux_only = unittest.skipUnless(sys.platform == "linux", "needs Linux")
-# A team that fails gives way to one process, which would hide the failure from a test.
-ONLY_AS_A_TEAM = """
-def as_team(work, values, function, *arguments, start=kmeans.on_all_cores):
-    pools, pool = [], kmeans.Team.pool
-    kmeans.Team.pool = lambda team, items: pools.append(team.size) or pool(team, items)
-    result = start(work, values, function, *arguments)
-    assert pools[-1] == 3
-    return result
-kmeans.on_all_cores = as_team
-"""
 
 
 def patched(setup, script, *arguments):
     """The command, after some statements have changed kmeans or its surroundings."""
     code = f"import sys, os; sys.path.insert(0, {str(ROOT)!r}); import kmeans, dbscan\n"
-    return [sys.executable, "-c", f"{code}{setup}\n{script}.main()", *map(str, arguments)]
+    return [sys.executable, "-c", f"{code}{setup}\n{script}.launch()", *map(str, arguments)]
 
 
-def on_cores(cores, method="spawn"):
-    return (
-        f"import multiprocessing; multiprocessing.set_start_method({method!r})\n"
-        f"os.sched_getaffinity = lambda pid: range({cores}); kmeans.WORTH_A_PROCESS = 1"
-    )
+def on_cores(cores):
+    return f"os.sched_getaffinity = lambda pid: range({cores}); kmeans.WORTH_A_PROCESS = 1\n"
+
+
+# Each fork leaves a dot on standard error.
+COUNT_FORKS = "os.fork = lambda fork=os.fork: os.write(2, b'.') and fork()\n"
 
 
 class Forms(CommandTest):
@@ -46,6 +38,26 @@ class Forms(CommandTest):
         self.assertEqual(self.output("kmeans", self.write(EXAMPLE), 2), "0\n1\n0\n1\n1\n")
         self.assertEqual(self.output("kmeans", "-", 2, stdin=EXAMPLE), "0\n1\n0\n1\n1\n")
         self.assertEqual(self.output("dbscan", "data.txt", 0.06), "0\n-1\n0\n-1\n-1\n")
+        self.assertEqual(self.notes, "")
+
+    def test_a_table_gets_one_line_on_what_was_read_unless_the_summary_says_it(self):
+        name = self.write("id,x\n7,1\n9,NA\n4,5\n")
+        self.assertEqual(self.output("kmeans", name, 2, "--skip-missing"), "0\nNA\n1\n")
+        self.assertEqual(
+            self.notes,
+            "kmeans.py: data.txt: read: 3 rows, as a table; coordinates: x; "
+            "columns left out: id; rows skipped: 1\n",
+        )
+        self.output("kmeans", "--skip-missing", name, "--output=summary", 2)
+        self.assertEqual(self.notes, "")
+
+    def test_main_returns_a_status_and_can_be_profiled(self):
+        path = str(self.folder / self.write(EXAMPLE))
+        with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()):
+            self.assertEqual([kmeans.main([path, k]) for k in ("2", "9", "x")], [0, 1, 2])
+        self.assertEqual(out.getvalue(), "0\n1\n0\n1\n1\n")
+        done = self.launch([sys.executable, "-m", "cProfile", *command("kmeans", path, 2)[1:]])
+        self.assertRegex(done.stdout, r"^0\n1\n0\n1\n1\n.*function calls")
 
     def test_the_form_picks_the_defaults_and_the_content_does_not(self):
         points = sample("uniform", 40, 2)
@@ -53,16 +65,13 @@ class Forms(CommandTest):
             name = self.write(text)
             ids = self.output("kmeans", name, 6).split()
             self.assertEqual(list(map(int, ids)), reference.kmeans(points, 6))
-            for short, full in [
-                ("6", "- 6 --init forgy --restarts 1 --output report"),
-                ("- 6 --restarts 3", "6 --restarts=3 --init kmeans++ --output ids"),
-                ("6 --elbow", "6 --elbow --init forgy --restarts 10"),
-            ]:
-                outputs = [
-                    self.output("kmeans", *c.split(), "--seed", 5, stdin=text)
-                    for c in (short, full)
-                ]
-                self.assertEqual(*outputs)
+        for short, full in [
+            ("6", "- 6 --init forgy --restarts 1 --output report"),
+            ("- 6 --restarts 3", "6 --restarts=3 --init kmeans++ --output ids"),
+            ("6 --elbow", "6 --elbow --init forgy --restarts 10"),
+        ]:
+            lines = [[*line.split(), "--seed", 0] for line in (short, full)]
+            self.assertEqual(*[self.output("kmeans", *line, stdin=text) for line in lines])
 
     def test_kmeans_runs_alone_and_imports_little(self):
         shutil.copy(ROOT / "kmeans.py", self.folder)
@@ -70,7 +79,7 @@ class Forms(CommandTest):
         done = self.launch(argv)
         self.assertEqual(done.stdout, "0\n1\n0\n1\n1\n")
         imported = {line.split()[-1] for line in done.stderr.splitlines()}
-        self.assertEqual(imported & {"math", "re", "typing", "collections", "random"}, {"math"})
+        self.assertEqual(imported & {"math", "re", "typing", "collections", "argparse"}, {"math"})
 
     def test_help_and_version(self):
         for script in ("kmeans", "dbscan"):
@@ -96,20 +105,28 @@ class Errors(CommandTest):
             ("kmeans data.txt 2 -x", "-x"),
             ("kmeans data.txt 2 --min-pts 3", "--min-pts"),
             ("kmeans data.txt 2 --scale=no", "--scale"),
-            ("kmeans data.txt 2 --restarts", "needs a value"),
-            ("kmeans data.txt 2 --label --scale", "needs a value"),
-            ("kmeans data.txt 2 --restarts 0", "--restarts"),
+            ("kmeans data.txt 2 --restart 3", "--restart"),
+            ("kmeans data.txt 2 --restarts", "--restarts"),
+            ("kmeans data.txt 2 --label --scale", "--label"),
+            ("kmeans data.txt 2 --restarts 0", "whole number"),
+            ("kmeans data.txt 2 --seed 1", "not random"),
+            ("kmeans data.txt 2 --scale --standardize", "only one"),
+            ("kmeans 2 --method ward --seed 1", "no option about starts"),
+            ("kmeans 2 --gap --method medoids", "no option about starts"),
+            ("kmeans data.txt 2 --assign data.txt --output summary", "ids or the table"),
             ("kmeans data.txt 2 --seed x", "--seed"),
             ("kmeans data.txt 2 --init best", "kmeans++"),
-            ("kmeans data.txt 2 --init first --restarts 2", "single run"),
-            ("kmeans data.txt 2 --init first --gap", "single run"),
+            ("kmeans data.txt 2 --init first --restarts 2", "not random"),
+            ("kmeans data.txt 2 --init first --gap", "not random"),
             ("kmeans data.txt 2 --gap --elbow", "only one"),
             ("kmeans data.txt 2 --references 5", "--gap"),
             ("kmeans data.txt 2 --plot out.png", ".svg"),
             ("dbscan data.txt", "then EPS"),
-            *((f"dbscan data.txt {eps}", "EPS must") for eps in ("-1", "-1e-3", "nan", "inf", "x")),
-            ("dbscan data.txt 1 --min-pts 0", "--min-pts"),
-            ("dbscan data.txt 1 --output report", "ids, summary"),
+            *((f"dbscan data.txt {eps}", "EPS must") for eps in ("-1", "nan", "inf", "x")),
+            ("dbscan data.txt -1e-3", "-1e-3"),
+            ("dbscan data.txt 1 --suggest", "only --suggest"),
+            ("dbscan data.txt 1 --min-pts 0", "whole number"),
+            ("dbscan data.txt 1 --output report", "--output"),
             ("dbscan data.txt 1 --gap", "--gap"),
         ]:
             with self.subTest(line):
@@ -136,14 +153,34 @@ class Errors(CommandTest):
         name = self.write(EXAMPLE, "data.svg")
         (self.folder / "folder.svg").mkdir()
         for plot, status in [("nowhere/a.svg", 1), ("folder.svg", 1), ("./data.svg", 2)]:
-            self.assert_failed(
-                self.launch(command("kmeans", name, 2, "--plot", plot)), status, plot
-            )
+            done = self.launch(command("kmeans", name, 2, "--plot", plot))
+            self.assert_failed(done, status, plot if status == 1 else "overwrite")
         with (self.folder / name).open() as file:
             argv = command("kmeans", 2, "--plot", name)
             done = subprocess.run(argv, stdin=file, cwd=self.folder, capture_output=True, text=True)
         self.assert_failed(done, 2, "overwrite")
         self.assertEqual((self.folder / name).read_text(), EXAMPLE)
+
+    @linux_only
+    def test_a_failed_write_leaves_the_earlier_picture(self):
+        cap = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))"
+        self.write("earlier", "out.svg")
+        done = self.launch(patched(cap, "kmeans", self.write(EXAMPLE), 2, "--plot", "out.svg"))
+        self.assert_failed(done, 1, "out.svg")
+        files = {path.name: path.read_text() for path in self.folder.iterdir()}
+        self.assertEqual(files, {"data.txt": EXAMPLE, "out.svg": "earlier"})
+
+    def test_a_bug_is_not_blamed_on_the_file(self):
+        bug = "kmeans.lloyd = lambda *_: int('x')"
+        done = self.launch(patched(bug, "kmeans", self.write(EXAMPLE), 2))
+        self.assert_failed(done, 70, "a bug of ours")
+        self.assertNotIn("data.txt", done.stderr)
+
+    @linux_only
+    def test_a_pipe_is_read_in_small_pieces(self):
+        cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (150_000_000,) * 2)"
+        done = self.launch(patched(cap, "kmeans", "-", 2), EXAMPLE)
+        self.assertEqual(done.stdout, "0\n1\n0\n1\n1\n")
 
     @linux_only
     def test_running_out_of_memory(self):
@@ -160,34 +197,66 @@ class Errors(CommandTest):
         self.assertEqual(done.stderr, "kmeans.py: standard output: No space left on device\n")
 
 
-class SameBytes(CommandTest):
-    def test_on_any_number_of_cores(self):
+@unittest.skipUnless(hasattr(os, "fork"), "needs fork")
+class Processes(CommandTest):
+    def test_any_number_of_cores_gives_the_same_bytes(self):
         self.write(labeled(sample("blobs", 60, 2)), "small.txt")
         self.write(labeled(sample("blobs", 900, 6, groups=4, spread=0.02)), "wide.txt")
-        self.write(labeled(sample("uniform", 3200, 6)), "sparse.txt")
         self.write(labeled([(i % 11 / 10, i * i % 13 / 10) for i in range(3000)]), "ties.txt")
         for line in [
             "kmeans small.txt 5 --gap --references 7 --seed 3 --output summary",
             "kmeans small.txt 7 --restarts 4 --seed 3 --output report",
-            "kmeans wide.txt 40 --output report",
+            "kmeans small.txt 4 --method medoids --output summary",
+            "kmeans wide.txt 20 --output report",
             "kmeans ties.txt 50 --output report",
             "dbscan wide.txt 0.035",
-            "dbscan sparse.txt 0.25",
+            "dbscan small.txt --suggest",
         ]:
-            alone = self.launch(patched(on_cores(1), *line.split())).stdout
-            for method in {"fork", "spawn"} & set(multiprocessing.get_all_start_methods()):
-                with self.subTest(line, method=method):
-                    setup = on_cores(3, method) + ONLY_AS_A_TEAM
-                    done = self.launch(patched(setup, *line.split()))
-                    self.assertEqual((done.returncode, done.stderr, done.stdout), (0, "", alone))
+            with self.subTest(line):
+                alone = self.launch(patched(on_cores(1), *line.split()), check=True).stdout
+                done = self.launch(patched(on_cores(3) + COUNT_FORKS, *line.split()))
+                self.assertEqual((done.returncode, done.stderr, done.stdout), (0, "..", alone))
 
+    def test_the_surroundings_decide_only_how_many_there_are(self):
+        line = "kmeans", self.write(labeled(sample("blobs", 60, 2))), 5, "--elbow", "--seed", 1
+        expected = self.output(*line)
+        start = "import multiprocessing as m; m.set_start_method({!r}); os.environ['TMPDIR'] = '.'"
+        for setup, forks in [
+            ("", 3),
+            ("kmeans.TEAM_BYTES = 70_000_000", 1),  # Each interpreter counts.
+            ("del os.fork", 0),
+            ("os.fork = lambda: os.close(-1)", 0),  # The system refuses.
+            *((start.format(method), 3) for method in multiprocessing.get_all_start_methods()),
+        ]:
+            with self.subTest(setup):
+                done = self.launch(patched(on_cores(64) + COUNT_FORKS + setup, *line))
+                self.assertEqual((done.stdout, done.stderr), (expected, "." * forks))
+                self.assertEqual(os.listdir(self.folder), ["data.txt"])
+
+    def test_bad_input_that_a_helper_finds_is_reported_once(self):
+        setup = (
+            "def lloyd(*arguments, first=os.getpid(), lloyd=kmeans.lloyd):\n"
+            "    if os.getpid() != first: raise kmeans.InputError('it wanders')\n"
+            "    return lloyd(*arguments)\n"
+            "kmeans.lloyd = lloyd"
+        )
+        argv = patched(on_cores(3) + setup, "kmeans", self.write(EXAMPLE), 2, "--restarts", 3)
+        self.assert_failed(self.launch(argv), 1, "data.txt: it wanders")
+
+
+class SameBytes(CommandTest):
     def test_on_every_supported_python(self):
         pythons = [path for version, path in other_pythons().items() if version >= (3, 9)]
         if len(pythons) < 2:
             self.skipTest("needs two Pythons from pyenv")
         text = counted([(i % 7 / 10, i * i % 11 / 10, i % 3 / 10) for i in range(70)])
-        for options in ("--init forgy", "--init kmeans++ --gap --references 5 --output summary"):
-            argvs = [command("kmeans", 6, "--seed", 8, *options.split(), python=p) for p in pythons]
+        for options in (
+            "--seed 8 --init forgy",
+            "--seed 8 --init kmeans++ --gap --references 5 --output summary",
+            "--method medoids",
+            "--method ward",
+        ):
+            argvs = [command("kmeans", 6, *options.split(), python=p) for p in pythons]
             outputs = {self.launch(argv, text, check=True).stdout for argv in argvs}
             self.assertEqual(len(outputs), 1)
 
@@ -240,14 +309,14 @@ class TerminalsAndSignals(CommandTest):
                 "kmeans data.txt 3 --gap --references 2 --seed 1",
                 "reading,pass 2,restarts,reference sets",
             ),
-            ("dbscan data.txt 0.01", "points searched"),
+            ("dbscan data.txt 0.01", "counting,joining"),
             ("dbscan wide.txt 0.2", "counting,joining"),
         ]:
             argv = patched(fast_clock, *line.split())
             done, shown = self.on_terminal(argv)
             for stage in stages.split(","):
                 self.assertIn(stage.encode(), shown)
-            self.assertRegex(shown, rb"\r +\r$")
+            self.assertRegex(shown, rb"\r +\r(dbscan.py: every row is noise.*\n)?$")
             piped = self.launch(argv)
             self.assertEqual((piped.stdout, piped.stderr), (done.stdout, ""))
 
@@ -256,9 +325,9 @@ class TerminalsAndSignals(CommandTest):
         self.assertEqual(
             self.on_terminal(patched(still_clock, "kmeans", self.write(EXAMPLE), 2))[1], b""
         )
-        done, shown = self.on_terminal(command("kmeans", self.write(".5 .1\n.6 .9\n"), 2))
-        self.assertIn(b"--columns 1-2", shown)
-        self.assertEqual(done.stdout, self.output("kmeans", "data.txt", 2))
+        done, shown = self.on_terminal(command("dbscan", "data.txt", 0))
+        self.assertIn(b"--suggest", shown)
+        self.assertEqual((self.output("dbscan", "data.txt", 0), self.notes), (done.stdout, ""))
 
     def start(self, argv):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -278,17 +347,14 @@ class TerminalsAndSignals(CommandTest):
         name = self.write(labeled(sample("uniform", 200, 2)))
         line = "kmeans", name, 9, "--gap", "--references", references, "--seed", 1
         # Tests that run in the background inherit an ignored SIGINT.
-        listen = "; import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-        child = self.start(patched(on_cores(2, "fork") + listen, *line))
+        listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+        child = self.start(patched(on_cores(2) + listen, *line))
         children = Path(f"/proc/{child.pid}/task/{child.pid}/children")
         if not children.exists():
             self.skipTest("the kernel does not list children")
         while not (helper := children.read_text()) and child.poll() is None:
             time.sleep(0.01)
-        status = Path(f"/proc/{child.pid}/status")
-        while int(status.read_text().split("SigIgn:")[1].split()[0], 16) & 1 << signal.SIGINT - 1:
-            time.sleep(0.01)  # The command ignores Ctrl-C while it starts its helpers.
-        return child, int(helper), line
+        return child, int(helper)
 
     def test_no_process_outlives_ctrl_c_or_a_kill(self):
         """A helper holds the pipes too, so they close only when it has gone."""
@@ -296,11 +362,13 @@ class TerminalsAndSignals(CommandTest):
             (os.killpg, signal.SIGINT, 130),
             (os.kill, signal.SIGKILL, -9),
         ]:
-            child, _, _ = self.with_helper(100_000)
+            child, _ = self.with_helper(100_000)
             send(child.pid, number)
             self.assertEqual((*child.communicate(timeout=30), child.returncode), (b"", b"", status))
 
-    def test_a_lost_helper_does_not_change_the_answer(self):
-        child, helper, line = self.with_helper(200)
+    def test_a_lost_helper_is_an_error(self):
+        child, helper = self.with_helper(100)
         os.kill(helper, signal.SIGKILL)
-        self.assertEqual(child.communicate(timeout=60), (self.output(*line).encode(), b""))
+        output, errors = child.communicate(timeout=60)
+        self.assertEqual((output, child.returncode, errors.count(b"\n")), (b"", 1, 1))
+        self.assertIn(b"helper", errors)

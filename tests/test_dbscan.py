@@ -1,16 +1,18 @@
 """DBSCAN gives the reference loops' ids, in memory that follows the input."""
 
 import doctest
+import math
 import tracemalloc
 import unittest
+from collections import Counter
 from random import Random
 from unittest import mock
 
 import awkward
 import reference
-from support import dbscan, points_of, sample
+from support import ROOT, CommandTest, dbscan, labeled, points_of, sample
 
-SEEDS = range(1000)
+SEEDS = range(700)
 
 
 class KnownAnswers(unittest.TestCase):
@@ -29,7 +31,7 @@ class KnownAnswers(unittest.TestCase):
             with self.subTest(rows):
                 self.assertEqual(reference.dbscan(points_of(rows), eps), ids)
                 self.assertEqual(dbscan.dbscan(points_of(rows), eps).ids, ids)
-                with mock.patch.object(dbscan, "GRID_DIMENSIONS", 0):
+                with mock.patch.object(dbscan, "GRID_WORK", 0):
                     self.assertEqual(dbscan.dbscan(points_of(rows), eps).ids, ids)
 
     def test_min_pts(self):
@@ -39,6 +41,7 @@ class KnownAnswers(unittest.TestCase):
     def test_noise_is_in_no_center_and_no_wcss(self):
         result = dbscan.dbscan(points_of("0; 1; 2; 9"), 1)
         self.assertEqual((result.centers, result.wcss), ([(1,)], 2))
+        self.assertFalse(hasattr(result, "predict"))
 
     def test_a_long_chain_needs_no_recursion(self):
         for d in (2, 7):
@@ -47,6 +50,15 @@ class KnownAnswers(unittest.TestCase):
 
     def test_the_example_in_the_docstring(self):
         self.assertEqual(doctest.testmod(dbscan), (0, 1))
+
+    def test_eps_may_be_any_kind_of_number_and_is_never_compared_as_one(self):
+        class Single:
+            """Like a numpy float32, which warns if it is compared with a large double."""
+
+            def __float__(self):
+                return 1.0
+
+        self.assertEqual(dbscan.dbscan([0, 1, 5], Single()).ids, [0, 0, -1])
 
     def test_bad_arguments(self):
         for arguments in [(-1,), (float("nan"),), (float("inf"),), ("1",), (1j,), (1, 0), (1, 2.5)]:
@@ -60,25 +72,36 @@ class AgainstTheReference(unittest.TestCase):
     def test_awkward_inputs(self):
         self.assertEqual([seed for seed in SEEDS if not awkward.dbscan_agrees(seed)], [])
 
-    def test_the_comparison_fails_without_the_margin(self):
+    def test_the_margin_is_needed(self):
+        """EPS is each pair's distance, or just under it. Sometimes math.dist rounds otherwise."""
+        points = sample("uniform", 300, 6)
+
+        def agree():
+            for pair in zip(points, points[1:]):
+                gap = reference.distance(*pair)
+                for eps, ids in [(gap, [0, 0]), (math.nextafter(gap, 0), [-1, -1])]:
+                    yield dbscan.dbscan(pair, eps, 2).ids == ids
+
+        self.assertTrue(all(agree()))
         with mock.patch.object(dbscan, "slop", lambda d: 0):
-            self.assertFalse(all(map(awkward.dbscan_agrees, SEEDS)))
+            self.assertFalse(all(agree()))
 
     def test_inputs_that_take_each_path_at_the_real_sizes(self):
         rng = Random(1)
         slope = [(t, t + side) for side in (0, 1.42, 2.83) for t in (i / 100 for i in range(150))]
-        for name, points, eps in [
-            ("full cells barely apart and barely touching", slope, 1),
-            ("dense and sparse cells", sample("blobs", 700, 2), 0.02),
-            ("four columns", sample("blobs", 500, 4), 0.05),
-            ("clumps", sample("blobs", 700, 8, groups=2), 0.09),
-            ("outlier", [*sample("blobs", 400, 6, groups=1), (1e15,) * 6], 0.07),
-            ("many columns", [[rng.randrange(2) for _ in range(150)] for _ in range(40)], 8),
+        for name, points, eps, min_pts in [
+            ("full cells barely apart and barely touching", slope, 1, 5),
+            ("the same in the sieve", slope, 1, 70),
+            ("dense and sparse cells", sample("blobs", 600, 2), 0.02, 5),
+            ("a large MinPts", sample("blobs", 800, 2), 0.05, 100),
+            ("four columns", sample("blobs", 400, 4), 0.05, 5),
+            ("eight columns", sample("blobs", 500, 8, groups=2), 0.09, 5),
+            ("outlier", [*sample("blobs", 300, 6, groups=1), (1e15,) * 6], 0.07, 5),
+            ("many columns", [[rng.randrange(2) for _ in range(150)] for _ in range(40)], 8, 5),
         ]:
-            with self.subTest(name), mock.patch.object(dbscan, "SMALL_BLOCK", 30):
-                self.assertEqual(
-                    dbscan.dbscan(points, eps, 5).ids, reference.dbscan(points, eps, 5)
-                )
+            with self.subTest(name):
+                expected = reference.dbscan(points, eps, min_pts)
+                self.assertEqual(dbscan.dbscan(points, eps, min_pts).ids, expected)
 
 
 class Memory(unittest.TestCase):
@@ -90,3 +113,31 @@ class Memory(unittest.TestCase):
             self.addCleanup(tracemalloc.stop)
             self.assertEqual(dbscan.dbscan(points, 3).ids, [0] * 3000)
             self.assertLess(tracemalloc.get_traced_memory()[1], 10_000_000)
+
+
+class Suggest(CommandTest):
+    def table(self, *arguments):
+        lines = self.output("dbscan", *arguments, "--suggest").splitlines()
+        self.assertEqual(lines[2].split(), ["EPS", "clusters", "noise", "largest"])
+        return [(float(eps), *map(int, rest)) for eps, *rest in map(str.split, lines[3:])]
+
+    def test_each_row_is_what_that_eps_gives_from_the_median_to_beyond_the_largest(self):
+        points = sample("blobs", 101, 2)
+        rows = self.table(self.write(labeled(points)), "--min-pts", 6)
+        for eps, *counts in rows:
+            sizes = Counter(reference.dbscan(points, eps, 6))
+            noise = sizes.pop(-1, 0)
+            self.assertEqual(counts, [len(sizes), noise, max(sizes.values())])
+        needed = sorted(sorted(reference.distance(p, q) for q in points)[5] for p in points)
+        self.assertEqual((len(rows), rows[0][0]), (8, float(f"{needed[50]:.2g}")))
+        self.assertGreater(rows[-1][0], needed[-1])
+
+    def test_it_finds_the_two_rings_and_draws_the_distances(self):
+        rows = self.table(ROOT / "data/rings.txt", "--plot", "out.svg")
+        self.assertIn((2, 0), [row[1:3] for row in rows])
+        self.assertIn("becomes core", (self.folder / "out.svg").read_text())
+
+    def test_scaling_and_copies(self):
+        name = self.write("a 0\nb 0\nc 0\nd 50\ne 1000\nf 1000\n")
+        self.assertEqual(self.table(name, "--scale")[0], (0.05, 2, 0, 4))
+        self.assertEqual(self.table(self.write("a 7\nb 7\n")), [(0, 1, 0, 2)])

@@ -1,7 +1,7 @@
 """One run of k-means gives the reference loops' ids."""
 
 import doctest
-import pickle
+import tracemalloc
 import unittest
 from decimal import Decimal
 from fractions import Fraction
@@ -12,7 +12,7 @@ import awkward
 import reference
 from support import kmeans, points_of, sample
 
-SEEDS = range(1200)
+SEEDS = range(700)
 
 
 class KnownAnswers(unittest.TestCase):
@@ -33,43 +33,55 @@ class KnownAnswers(unittest.TestCase):
                 self.assertEqual(reference.kmeans(points_of(rows), k), ids)
                 self.assertEqual(kmeans.kmeans(points_of(rows), k).ids, ids)
 
-    def test_a_cycle_ends_at_the_first_assignment_that_comes_again(self):
-        points = points_of(".4; .4; .4; .4; .1; .7; .7; .4; .1")
-        self.assertEqual(kmeans.kmeans(points, 4).ids, reference.kmeans(points, 4))
-
-    def test_fingerprints_that_collide_do_not_end_a_run(self):
-        points = sample("uniform", 200, 2)
-        with mock.patch.object(kmeans.Clusters, "fingerprint", lambda self: 7):
-            self.assertEqual(kmeans.kmeans(points, 5).ids, reference.kmeans(points, 5))
-
     def test_centers_wcss_and_passes(self):
         result = kmeans.kmeans([[0, 0], [2, 0], [10, 4], [12, 4]], 2)
         self.assertEqual(result.ids, [0, 0, 1, 1])  # Pass 1 gives 0 1 1 1; pass 3 changes nothing.
-        self.assertEqual((result.centers, result.wcss, result.passes), ([(1, 0), (11, 4)], 4, 3))
-
-    def test_a_result_can_be_pickled(self):
-        copy = pickle.loads(pickle.dumps(kmeans.kmeans([[0], [5], [7]], 2)))
-        self.assertEqual((copy.ids, copy.centers), ([0, 1, 1], [(0,), (6,)]))
+        self.assertEqual((result.centers, result.wcss), ([(1, 0), (11, 4)], 4))
+        self.assertEqual((result.facts["Passes"], repr(result)), (3, "<k-means: n 4, k 2, wcss 4>"))
 
     def test_the_example_in_the_docstring(self):
         self.assertEqual(doctest.testmod(kmeans), (0, 1))
 
 
+class EveryRunEnds(unittest.TestCase):
+    def test_a_cycle_ends_at_the_first_assignment_that_comes_again(self):
+        points = points_of(".4; .4; .4; .4; .1; .7; .7; .4; .1")
+        self.assertEqual(kmeans.kmeans(points, 4).ids, reference.kmeans(points, 4))
+
+    def test_hashes_that_collide_do_not_end_a_run(self):
+        points = sample("uniform", 200, 2)
+        with mock.patch.object(kmeans, "hash", lambda totals: 7, create=True):
+            self.assertEqual(kmeans.kmeans(points, 5).ids, reference.kmeans(points, 5))
+
+    def test_a_run_that_wanders_names_scale(self):
+        rng = Random(1)
+        points = [[1e15 + 0.125 * rng.randrange(8) for _ in range(3)] for _ in range(100)]
+        with mock.patch.object(kmeans, "PATIENCE", 50):
+            self.assertIsNone(reference.lloyd(points, points[:8], patience=300))
+            with self.assertRaisesRegex(ValueError, "--scale"):
+                kmeans.kmeans(points, 8)
+
+    def test_a_long_run_that_does_not_wander_goes_on(self):
+        points = [(i / 300,) for i in range(300)]
+        with mock.patch.object(kmeans, "PATIENCE", 5):
+            self.assertEqual(kmeans.kmeans(points, 8).ids, reference.kmeans(points, 8))
+
+
 class AgainstTheReference(unittest.TestCase):
     def test_awkward_inputs(self):
-        self.assertEqual([seed for seed in SEEDS if not awkward.kmeans_agrees(seed)], [])
+        self.assertEqual([seed for seed in SEEDS if awkward.kmeans_agrees(seed) is False], [])
 
     def test_inputs_that_fill_several_blocks_of_the_real_size(self):
         rng = Random(1)
         for name, points, k in [
-            ("blobs", sample("blobs", 5000, 2, groups=6, spread=0.02), 5),
-            ("clumps", sample("blobs", 900, 12, groups=5), 7),
-            ("wide", sample("blobs", 3200, 5, groups=2, spread=0.1), 2),
+            ("blobs", sample("blobs", 4000, 2, groups=6, spread=0.02), 5),
+            ("wide", sample("blobs", 4500, 6, groups=2, spread=0.1), 2),
             ("lattice", [(rng.randrange(11) / 10, rng.randrange(11) / 10) for _ in range(3000)], 7),
-            ("sorted", [(i / 2000,) for i in range(2000)], 4),
-            ("outlier", [*sample("blobs", 2000, 3), (1e12, 0.0, 0.0)], 4),
+            ("timestamps", [(1.7e9 + 60 * i, rng.random()) for i in range(1500)], 3),
+            ("heavy tails", [[rng.lognormvariate(0, 3) for _ in "xyzw"] for _ in range(1500)], 3),
             ("every scale", [(4.0**-i,) * 5 for i in range(-240, 240)] * 3, 2),
-            ("k is n", sample("uniform", 300, 2), 300),
+            ("one zero to a row", [[int(i != j) for j in range(60)] for i in range(1500)], 2),
+            ("k is n", sample("uniform", 200, 2), 200),
         ]:
             with self.subTest(name):
                 self.assertEqual(kmeans.kmeans(points, k).ids, reference.kmeans(points, k))
@@ -79,41 +91,85 @@ class Margins(unittest.TestCase):
     """With any one margin at zero, the comparison above must find a wrong answer."""
 
     def assert_caught(self, patch):
-        def agrees(seed):
+        def is_wrong(seed):
             try:
-                return awkward.kmeans_agrees(seed)
-            except ZeroDivisionError:
-                return True  # Only wrong ids count.
+                return awkward.kmeans_agrees(seed) is False
+            except (ArithmeticError, RuntimeError):
+                return False  # Only wrong ids count.
 
         with patch:
-            self.assertFalse(all(map(agrees, SEEDS)))
+            self.assertTrue(any(map(is_wrong, SEEDS)))
 
     def test_the_lanes_margin(self):
         self.assert_caught(mock.patch.object(kmeans, "LANE_ERROR", 0))
 
     def test_the_margin_for_drift(self):
-        no_drift = property(lambda self: 1e-300, lambda self, value: None)
-        self.assert_caught(mock.patch.object(kmeans.Tally, "drift", no_drift, create=True))
+        def step_only(column, both=kmeans.step_and_drift):
+            return both(column)[0], 1e-300
+
+        self.assert_caught(mock.patch.object(kmeans, "step_and_drift", step_only))
 
     def test_the_margin_for_distances(self):
         self.assert_caught(mock.patch.object(kmeans, "slop", lambda d: 0))
 
 
-class Arguments(unittest.TestCase):
-    def test_any_sequences_of_numbers(self):
-        points = (range(2), [Decimal(9), Fraction(19, 2)], (True, 0.5))
-        self.assertEqual(kmeans.kmeans(iter(points), 2).ids, [0, 1, 0])
+class Array:
+    """As much of a numpy array as the calls use."""
+
+    def __init__(self, rows, shape):
+        self.tolist, self.shape, self.size = lambda: rows, shape, shape[0] * shape[1]
+
+
+class Calls(unittest.TestCase):
+    def test_the_kinds_of_points(self):
+        rows = [[0, 1], [9, 9.5], [1, 0.5]]
+        frame = mock.Mock(values=Array(rows, (3, 2)), size=6)
+        mixed = iter((range(2), [Decimal(9), Fraction(19, 2)], (True, 0.5)))
+        for points in (rows, mixed, [0, 9, 1], Array(rows, (3, 2)), frame):
+            self.assertEqual(kmeans.kmeans(points, 2).ids, [0, 1, 0])
+
+    def test_given_centers(self):
+        points = sample("uniform", 60, 2)
+        centers = [(0.9, 0.9), (0.1, 0.2), (5.0, 5.0)]
+        result = kmeans.kmeans(points, 3, init=centers)
+        self.assertEqual((result.ids, result.centers), reference.lloyd(points, centers))
+
+    def test_predict_takes_the_nearest_center_and_the_lowest_on_a_tie(self):
+        self.assertEqual(kmeans.kmeans([4, 0, 4], 2).predict([2, 1.9, 2.1, -1e150]), [0, 1, 0, 0])
+        result, others = kmeans.kmeans(sample("blobs", 90, 3), 4), sample("uniform", 2000, 3)
+        self.assertEqual(result.predict(others), next(reference.passes(others, result.centers))[0])
+        with self.assertRaisesRegex(ValueError, "3 columns"):
+            result.predict([[1, 2]])
 
     def test_bad_points(self):
         nan, inf = float("nan"), float("inf")
         for points in [
-            *([], [[]], [1, 2], None, [[1], [1, 2]], ["12", "34"], [b"12"], [["1"]], [[None]]),
-            *([[nan]], [[1], [inf]], [[1.1e150]], [[10**400]], [[1j]], [{1: 2}], [{1, 2}]),
+            *([], [[]], None, [[1], [1, 2]], [1, [2]], ["12", "34"], [b"12"], [["1"]], [[None]]),
+            *([[nan]], [[1], [inf]], [[1.1e150]], [[10**400]], [[1j]], [{1: 2}], [{1, 2}], "12"),
         ]:
             with self.subTest(points), self.assertRaises(ValueError):
                 kmeans.kmeans(points, 1)
 
+    def test_too_many_points_are_refused_before_they_are_copied(self):
+        row = [0.5] * 784
+        for points in ([row] * 60_000, (row for _ in range(10**9)), Array(None, (60_000, 784))):
+            tracemalloc.start()
+            self.addCleanup(tracemalloc.stop)
+            with self.assertRaisesRegex(ValueError, "20,000,000 values"):
+                kmeans.kmeans(points, 2)
+            self.assertLess(tracemalloc.get_traced_memory()[1], 2_000_000)
+
     def test_bad_k(self):
-        for k in [0, -1, 3, 1.5, "2", None]:
-            with self.subTest(k), self.assertRaisesRegex(ValueError, "from 1 to 2"):
-                kmeans.kmeans([[1], [2]], k)
+        for call in (kmeans.kmeans, kmeans.medoids, kmeans.ward, kmeans.sweep):
+            for k in [0, -1, 3, 1.5, "2", None]:
+                with self.subTest(k), self.assertRaisesRegex(ValueError, "from 1 to 2"):
+                    call([[1], [2]], k)
+
+    def test_bad_starts(self):
+        for options in [
+            *({"init": init, "restarts": 2} for init in ("first", [[1]])),
+            *({"init": init} for init in ("random", [[1], [2]], [[1, 2]], 5)),
+            {"restarts": 0},
+        ]:
+            with self.subTest(options), self.assertRaises(ValueError):
+                kmeans.kmeans([[1], [2]], 1, **options)

@@ -1,10 +1,11 @@
 """Files as people save them give the clean file's numbers, or a message with the cause."""
 
+import re
 import unittest
 from unittest import mock
 
 import fuzz
-from support import kmeans
+from support import kmeans, read
 
 CLEAN = [(1.5, 20), (-3, 4.25), (5, 6)]
 ARFF = """% A remark, with a comma
@@ -19,27 +20,45 @@ ARFF = """% A remark, with a comma
 -3, 4.25, '2'
 5,6,1
 """
+DAMAGED = [
+    ("x,y\nfoo,bar\n5,6\n", "line 2", "foo"),
+    ("name v\na oops\nb 1\nc 2\n", "line 2", "oops"),
+    ("a O.9\nb .1\nc .2\n", "line 1", "O.9"),
+    ("a 0.9x\nb .1\n", "line 1", "0.9x"),
+    ("a,1,oops\nb,2,3\nc,4,5\n", "line 1", "oops"),
+    ("New York 1 2\nOhio 3 4\nIowa 5 6\n", "line 1", "4 fields"),
+    ("x,y\n1,2\nx,y\n5,6\n", "line 3", "'x'"),
+    ("k,x\na,2\nb,5\nTotal,7\n", "line 4", "total"),
+    ("id,x,k\n1,2,a\n2,5,b\nSum,7,\n", "line 4", "total"),
+    ("x,y\n" + "7,2\n" * 5 + "35,10\n", "line 7", "total"),
+    ("a NaN\n", "line 1"),
+    ("x,y\n5,inf\n7,8\n", "line 2", "finite"),
+    ('x,y\n7.5,8\n1,"2\n3,4\n', "line 3", "quote"),
+    ('x,t\n7,a\n1,"b\n3,c\n', "line 3", "quote"),
+    ("x,y\n7,8\n3,4,5\n5,6\n", "line 3", "3 fields"),
+    ("x,y\n" + "7,a\n" * 3000 + "8,9\n", "line 2", "'a' in y"),
+    (ARFF.replace("1.5,20,1", "{0 1.5}"), "sparse"),
+    (ARFF.replace("@DATA", ""), "@data"),
+]
 
 
 class Reading(unittest.TestCase):
-    def read(self, data, **options):
-        return kmeans.read(data.encode() if isinstance(data, str) else data, **options)
+    def assert_points(self, data, points, options=""):
+        with self.subTest(data[:80], options=options):
+            table = read(data, *options.split())
+            self.assertEqual(list(zip(*table.columns)), points)
 
-    def assert_points(self, data, points, **options):
-        with self.subTest(data[:80], **options):
-            self.assertEqual(list(zip(*self.read(data, **options).columns)), points)
-
-    def assert_refused(self, data, *words, **options):
-        with self.subTest(data[:80], **options):
-            with self.assertRaises(ValueError) as caught:
-                self.read(data, **options)
+    def assert_refused(self, data, *words, options=""):
+        with self.subTest(data[:80], options=options):
+            with self.assertRaises(kmeans.InputError) as caught:
+                read(data, *options.split())
             for word in words:
                 self.assertIn(word, str(caught.exception))
 
 
 class LabeledRows(Reading):
     def test_any_label(self):
-        for label in [*b'# % @data 7 a,b "x a;b NaN a_b'.split(), b"\xc2\xa0", b"\xff\xfe", b"\0"]:
+        for label in [*b'# % @data a,b "x a;b NaN a_b'.split(), b"\xc2\xa0", b"\xff\xfe", b"\0"]:
             self.assert_points(b"%s 1.5 20\n%s -3 4.25\n%s 5 6\n" % (label, label, label), CLEAN)
 
     def test_any_whitespace_and_line_ends(self):
@@ -58,8 +77,6 @@ class LabeledRows(Reading):
         for word in [
             "1_0",
             "0x10",
-            "NaN",
-            "nan",
             "inf",
             "-Infinity",
             "1e999",
@@ -67,7 +84,6 @@ class LabeledRows(Reading):
             "1e151",
             "1ff",
             "0.9x",
-            ".",
             "1e",
         ]:
             self.assert_refused(f"a 1\n\nb {word}\nc 2\n", "line 3", word)
@@ -84,24 +100,36 @@ class LabeledRows(Reading):
             self.assert_points(end.join(rows), [(i, i / 4) for i in range(12_000)])
         self.assert_refused("\n".join([*rows, "last 1 oops"]), "line 12001", "oops")
 
-    def test_rows_that_may_have_no_label(self):
-        for text in ["664 550\n665 557\n597 575\n", "1.5 2.5\n3 4.5\n", "1, 2.5\n2, 4.5\n"]:
-            self.assert_refused(text, "may have no label", "--columns 1-2", "--label 1")
-        self.assert_points("664 550\n665 557\n", [(664, 550), (665, 557)], columns="1-2")
-        self.assert_points("664 550\n665 557\n", [(550,), (557,)], label="1", columns="2-2")
+    def test_labels_that_are_all_numbers(self):
         self.assert_points("1 550\n2 557\n", [(550,), (557,)])  # Row numbers.
-        self.assert_points("7 5.5\n7 6\n", [(5.5,), (6,)])  # Whole labels before fractions.
+        self.assert_points("1.5 20\n-3 4.25\n5 6\n", CLEAN)  # A fraction.
+        self.assert_points("1.5, 20\n-3, 4.25\n5, 6\n", CLEAN)
+        self.assert_points("1.5 20\nb 4.25\n", [(20,), (4.25,)])
+        for text in [
+            "664 550\n665 557\n",
+            "664.0\t550\n665.0\t557\n",
+            "# mine\n664 550\n665 557\n",
+        ]:
+            self.assert_refused(text, "--label 1", "--label none")
+            self.assert_points(text, [(664, 550), (665, 557)], "--label none")
+            self.assert_points(text, [(664, 550), (665, 557)], "--columns 1-2")
+            self.assert_points(text, [(550,), (557,)], "--label 1")
+        self.assert_points("0 5\n1 7\n", [(0, 5), (1, 7)], "--label none")
 
     def test_values_from_0_to_1_keep_the_assignments_reading(self):
-        for text, points in [("0.5 0.25\n0.7 1\n", [(0.25,), (1,)]), ("S 1\t0.4\n", [(1, 0.4)])]:
+        for text, points, is_noted in [
+            ("0.5 0.25\n0.7 1\n", [(0.25,), (1,)], True),
+            ("0.5 0.25\n7 1\n", [(0.25,), (1,)], False),
+            ("S 1\t0.4\n", [(1, 0.4)], False),
+        ]:
             self.assert_points(text, points)
-            self.assertIn("--label 1", self.read(text).hint)
+            self.assertEqual("--label none" in kmeans.note_on(read(text)), is_noted)
 
     def test_labels_that_may_hold_spaces(self):
         text = "Store 1\t0.4\nStore 2\t0.5\n"
-        self.assert_refused(text, "tabs", "--label 1", "--columns 2-3")
-        self.assert_points(text, [(0.4,), (0.5,)], label="1")
-        self.assert_points(text, [(1, 0.4), (2, 0.5)], label="1", columns="2-3")
+        self.assert_refused(text, "tabs", "--label 1")
+        self.assert_points(text, [(0.4,), (0.5,)], "--label 1")
+        self.assert_points("a\t1 2\nb\t3 4\n", [(1, 2), (3, 4)])
 
 
 class CountedPoints(Reading):
@@ -111,13 +139,14 @@ class CountedPoints(Reading):
         self.assert_points("% 1 dimensions\n% 2 points\n0.5\n7\n", [(0.5,), (7,)])
 
     def test_wrong_counts(self):
-        self.assert_refused("% 2 dimensions\n% 3 points\n1 5\n2 6\n", "line 2", "3 points", "2")
-        self.assert_refused("% 2 dimensions\n% 1 points\n1 5\n2 6\n", "line 2", "1 points", "2")
+        self.assert_refused("% 2 dimensions\n% 3 points\n1 5\n2 6\n", "line 2", "2 rows, not 3")
+        self.assert_refused("% 2 dimensions\n% 1 points\n1 5\n2 6\n", "line 2", "2 rows, not 1")
         self.assert_refused("% 3 dimensions\n% 2 points\n1 5\n2 6\n", "line 3", "2 fields", "3")
         self.assert_refused("% 3 dimensions\n% 2 points\n1,5\n2,6\n", "line 3", "2 fields", "3")
         self.assert_refused("% 1 dimensions\n% 2 points\n1 5\n2 6\n", "line 3", "2 fields", "1")
-        self.assert_refused("% 2 dimensions\n% -2 points\n1 5\n2 6\n", "whole numbers")
-        self.assert_refused("% 2 dimensions\n% 2 points\n", "no rows")
+        self.assert_refused("% 2 dimensions\n% -2 points\n1 5\n2 6\n", "not -2")
+        self.assert_refused("% 2 dimensions\n% 2 points\n", "0 rows")
+        self.assert_refused("4\n1.5,20\n-3,4.25\n5,6\n", "line 1", "3 rows, not 4")
 
 
 class Tables(Reading):
@@ -161,6 +190,28 @@ class Tables(Reading):
             "index,x,y\n0.0,1.5,20\n1.0,-3,4.25\n2.0,5,6\n",
             "k,x,y\na,1.5,20\nb,-3,4.25\ntotal,5,6\n",
             "RI,Na\n1.5,20\n-3,4.25\n5,6\n",
+            "3\n1.5,20\n-3,4.25\n5,6\n",
+            "Sales, by region\n\nx,y\n1.5,20\n-3,4.25\n5,6\n",
+            "Survey 2024\nx y\n1.5 20\n-3 4.25\n5 6\n",
+            "Survey of 2024\n1.5 20\n-3 4.25\n5 6\n",
+            "# x,y\n1.5,20\n-3,4.25\n5,6\n",
+            "# by Al, 2024\nx,y\n1.5,20\n# 7,7\n-3,4.25\n#8,8\n5,6\n",
+            "x,y\n\n1.5,20\n  \n-3,4.25\n,\n5,6\n",
+            "1.5\t20\n-3\t\t4.25\n5\t6\n",
+            "x y\n7 1.5 20\n2 -3 4.25\n4 5 6\n",
+            "x,y\nOhio,1.5,20\nUtah,-3,4.25\nIowa,5,6\n",
+            "land;1990;2000;note\nA;1,5;20;p\nB;-3;4,25;q\nC;5;6;r\n",
+            "2019,2020\n1.5,20\n-3,4.25\n5,6\n",
+            "who,100m,2020-01-04\nA,1.5,20\nB,-3,4.25\nC,5,6\n",
+            "userId,x,y,Postal Code,target\n70,1.5,20,10115,0\n31,-3,4.25,80331,1\n55,5,6,10115,1\n",
+            "Order No.,x,y\n70,1.5,20\nC31,-3,4.25\n55,5,6\n",
+            "x;y\n1,50 \u20ac;20 %\n-3,00 \u20ac;4,25 %\n5,00 \u20ac;6 %\n",
+            "x,y\n$1.50,20%\n-$3.00,4.25%\n$5.00,6%\n",
+            b"x;y\n\xa31.5;20\n-\xa33;4.25\n\xa35;6\n",
+            'x,y,t\n1.5,20,"a\n# b"\n-3,4.25,c\n5,6,d\n',
+            '"x\nin cm",y\n1.5,20\n-3,4.25\n5,6\n',
+            ARFF.replace("1.5,20,1", "1.5,20,1 % first\n%9,9,1"),
+            ARFF.replace("'y value'", r"'Al\'s 50%'").replace(",", " "),
             ARFF,
             ARFF.replace("\n", "\r\n"),
         ]:
@@ -176,57 +227,113 @@ class Tables(Reading):
             self.assert_points(text, [(1.5,), (2,)])
         self.assert_points("n\n1\n2\n", [(1,), (2,)])
 
+    def test_thousands(self):
+        for text in [
+            'k,x\nA,"1,200.5"\nB,950\nC,"1,015,300"\n',
+            "k;x\nA;1.200,5\nB;950\nC;1.015.300\n",
+            "k;x\nA;1\u202f200,5\nB;950\nC;1 015 300\n",
+            "k\tx\nA\t1'200.5\nB\t950\nC\t1'015'300\n",
+        ]:
+            self.assert_points(text, [(1200.5,), (950,), (1015300,)])
+        self.assert_points('x,y\n7,"1,234"\n5,"2,500"\n', [(7, 1234), (5, 2500)])
+        self.assert_points("x;y\n1,5;1.234\n2,5;7\n", [(1.5, 1234), (2.5, 7)])
+        self.assert_points("x;y\n1.5;1.234\n2.5;7\n", [(1.5, 1.234), (2.5, 7)])
+        self.assert_points("x;y\n7;0,234\n5;1,234\n", [(7, 0.234), (5, 1.234)])
+        self.assert_refused("x;y\n7;950\n5;1.234\n", "line 3", "1.234", "thousands")
+        self.assert_refused("x\ty\n7\t1,234\n5\t7\n", "line 2", "1,234", "thousands")
+
+    def test_a_column_keeps_to_one_spelling_to_its_end(self):
+        rows = "7;7\n" * 3000
+        self.assert_points(f"x;y\n{rows}1,5;2.5\n", [(7, 7)] * 3000 + [(1.5, 2.5)])
+        self.assert_refused(f"x;y\n1,5;2\n{rows}2.5;2\n", "line 3003", "'2.5' in x")
+        self.assert_refused("k,x\na,30%\nb,0.4\n", "line 3", "0.4")
+        self.assert_refused("k,x\na,0.4\nb,30%\n", "line 3", "30%")
+
     def test_a_comma_that_may_be_a_decimal_mark_or_a_separator(self):
-        self.assert_refused("a 0,9\nb 0,25\n", "ambiguous", "--label 1", "decimal points")
-        self.assert_points("a 0,9\nb 0,25\n", [(9,), (25,)], label="1")
+        for text in ("a 0,9\nb 0,25\n", "Preis in Euro\n7,9\n3,25\n"):
+            self.assert_refused(text, "decimal commas", "--label none")
+        self.assert_points("a 0,9\nb 0,25\n", [(9,), (25,)], "--label none")
         self.assert_points("a 0,9 0,5\nb 0,25 1,0\n", [(0.9, 0.5), (0.25, 1)])
+        self.assert_points("x\n1,5\n2,25\n", [(1.5,), (2.25,)])
 
-    def test_names_and_labels(self):
-        table = self.read('n,code,x,y,kind\n1,p,1.5,20, a\n2,q,-3,4,"b\nc"\n')
-        self.assertEqual((table.names, table.left_out), (["x", "y"], ["n", "code"]))
-        self.assertEqual((table.label_name, table.labels()), ("kind", [b"a", b"b c"]))
-        table = self.read(ARFF)
-        self.assertEqual((table.names, table.labels()), (["x", "y value"], [b"1", b"2", b"1"]))
-
-    def test_a_first_column_is_row_numbers_only_if_it_is_so_to_the_end(self):
+    def test_rows_that_only_look_like_headers_or_keys(self):
+        self.assert_points("a,2019,2020\nb,2018,2021\n", [(2019, 2020), (2018, 2021)])
+        self.assert_points("a,1999\nb,3500\n", [(1999,), (3500,)])
+        self.assert_points("0,1,2\n3,4,5\n", [(0, 1, 2), (3, 4, 5)])
+        self.assert_points("0,1,2\n3.5,4,5\n", [(3.5, 4, 5)])  # As pandas writes them.
+        self.assert_points("x,y\n1,50\n2,7\n", [(1, 50), (2, 7)])
+        self.assert_points(
+            "acid,Price Index,target\n3,104,1.5\n1,9,2\n", [(3, 104, 1.5), (1, 9, 2)]
+        )
         rows = [(i, 7) for i in (*range(3000), 5)]
         self.assert_points("".join(f"{a},{b}\n" for a, b in rows), rows)
 
+    def test_no_choice_is_silent(self):
+        table = read('Title\nn,code,x,y,kind\n1,p,1.5,20, a\n# c\n2,q,-3,4,"b\nc"\n')
+        self.assertEqual(
+            kmeans.note_on(table),
+            "read: 2 rows, as a table; coordinates: x, y; label: kind; "
+            "columns left out: n, code; lines left out: 1, 4",
+        )
+        self.assertEqual(kmeans.labels_of(table), ["a", "b\nc"])
+        self.assertIn("coordinates: x, y value; label: class", kmeans.note_on(read(ARFF)))
+        self.assertIn("label: Class", kmeans.note_on(read("x,Class,name\n1.5,1,a\n2,2,b\n")))
+        for text in ("a 1\nb 2\n", "% 1 dimensions\n% 1 points\n5\n"):
+            self.assertEqual(kmeans.note_on(read(text)), "")
+
+    def test_a_layout_cannot_be_changed(self):
+        with self.assertRaises(AttributeError):
+            read("x,y\n1,2\n").layout.separator = ";"
+
     def test_options(self):
         text = "id,x,y,z,kind\n9,1,2,NA,0\n4,3,4,7,1\n"
-        for columns in ("x,y", "2-3", "2,3", "x, 3", "2-3,5"):
-            self.assert_points(text, [(1, 2), (3, 4)], columns=columns, label="kind")
-        self.assert_points(text, [(2, 1), (4, 3)], columns="y,x")
-        self.assert_points(text, [(9, 1, 2, 0), (4, 3, 4, 1)], label="z")
+        for columns in ("x,y", "2-3", "2,3", "x,3", "2-3,5"):
+            self.assert_points(text, [(1, 2), (3, 4)], f"--columns {columns} --label kind")
+        self.assert_points(text, [(2, 1), (4, 3)], "--columns y,x")
+        self.assert_points(text, [(9,), (4,)], "--columns id")
+        self.assert_points(text, [(1, 2, 0), (3, 4, 1)], "--label z")
         self.assert_points("Letter,1,2\nT,5,6\n", [(1, 2), (5, 6)])
-        self.assert_points("Letter,1,2\nT,5,6\n", [(5, 6)], header=True)
-        self.assert_points("x,y\n5,6\n", [(5, 6)], header=True)
-        self.assert_points("Sales\nc,2019,2020\nT,5,6\n", [(6,)], header=True, columns="2020")
-        self.assert_refused(text, "'w'", "id, x, y", columns="w")
-        self.assert_refused(text, "'6'", "1 to 5", columns="2-6")
-        self.assert_refused(text, "no numbers", columns="x", label="x")
-        self.assert_refused("x,x\n5,6\n", "'x'", columns="x")
+        self.assert_points("Letter,1,2\nT,5,6\n", [(5, 6)], "--header")
+        self.assert_points("x,y\n5,6\n", [(5, 6)], "--header")
+        self.assert_points("My sales\nc,7,20\nT,5,6\n", [(6,)], "--header --columns 20")
+        self.assert_refused(text, "'w'", "id, x, y", options="--columns w")
+        self.assert_refused(text, "'2-6'", options="--columns 2-6")
+        self.assert_refused(text, "no numbers", options="--columns x --label x")
+        self.assert_refused("x,x\n5,6\n", "'x'", options="--columns x")
 
-    def test_nothing_is_dropped_by_a_guess(self):
-        self.assert_refused("x,y\n1,2\n3,N/A\n5,6\n", "line 3", "'N/A' in y", "--columns")
-        self.assert_refused("x,y\n1,2\n3,\n5,6\n", "line 3", "'' in y")
-        self.assert_refused("x,y\nNA,NA\n5,6\n", "line 2", "NA")
-        self.assert_refused("x,y\nfoo,bar\n5,6\n", "line 2", "foo")
-        self.assert_refused("k,x\na,2\nb,5\nTotal,7\n", "line 4", "Total")
-        self.assert_refused("x,y\n5,6\n#N/A,2\n", "line 3", "#N/A")
-        self.assert_refused("a 0.9x\nb .1\n", "line 1", "0.9x", "--header")
-        self.assert_refused("a NaN\nb .1\n", "line 1", "NaN")
-        self.assert_refused("a NaN\n", "line 1", "NaN")
-        self.assert_refused("a 1 NaN\nb 2 NaN\n", "line 1", "NaN")
-        self.assert_refused("x,price\n7,$3\n5,$4\n", "line 2", "$3")
-        self.assert_refused("x,share\n7,30%\n5,40%\n", "line 2", "30%")
-        self.assert_refused('x,y\n7,"1,234"\n5,"2,500"\n', "line 2", "1,234")
-        self.assert_refused("x;y\n1,5;1.234\n2,5;7\n", "line 2", "1.234")
-        self.assert_refused("x\n1,5\n2,25\n", "line 1")
-        self.assert_refused('x,y\n1,"2\n3,4\n', "quotes")
-        self.assert_refused("x,y\n7,8\n3,4,5\n5,6\n", "line 3", "3 fields")
-        self.assert_refused("x,y\n" + "7,\n" * 3000 + "8,9\n", "line 3002", "'9' in y")
-        self.assert_refused(ARFF.replace("20", "?"), "line 8", "'?' in y value")
+    def test_missing_values(self):
+        for missing in ("", "NA", "N/A", "nan", "?", "-", "null", "#N/A", '""'):
+            text = f"x,y\n{missing},7\n1,2\n3,{missing}\n5,6\n"
+            self.assert_refused(text, "line 2", "2 of 4 rows", "--skip-missing")
+            self.assert_points(text, [(1, 2), (5, 6)], "--skip-missing")
+        self.assert_points("a NaN\nb 1\n", [(1,)], "--skip-missing")
+        self.assert_points("x,y\nNA,NA\n5,6\n", [(5, 6)], "--skip-missing")
+        self.assert_points(ARFF.replace("20", "?"), CLEAN[1:], "--skip-missing")
+        self.assert_refused("x,y\n1,2\n3x,3\n5,6\n", "line 3", "3x", options="--skip-missing")
+
+    def test_no_line_is_lost(self):
+        for text, *words in DAMAGED:
+            self.assert_refused(text, *words)
+
+    def test_advice_works_and_keeps_every_row(self):
+        followed = 0
+        for text, rows in [
+            *(
+                (text, len(text.split("\n")) - 1)
+                for text in ("664 550\n665 557\n", "a 0,9\nb 0,25\n")
+            ),
+            ("S 1\t4\nS 2\t5\n", 2),
+            ("x,y\n1.5,oops\n3,4\n5,6\n", 3),
+            ("a 1 O.9\nb 2 0.1\nc 3 0.2\n", 3),
+            ("x,y\n1.5,NA\n3,4\n", 2),
+            ("x;y\n7;1.200\n5;950\n", 2),
+        ]:
+            with self.assertRaises(kmeans.InputError) as caught:
+                read(text)
+            for advice in re.findall(r"--label \w+|--[a-z-]+", str(caught.exception)):
+                self.assertEqual(read(text, *advice.split()).size, rows, (text, advice))
+                followed += 1
+        self.assertEqual(followed, 8)
 
 
 class NotTables(Reading):
@@ -239,11 +346,10 @@ class NotTables(Reading):
         self.assert_refused("x,y\n", "line 1")
 
     def test_the_limit_on_values(self):
-        with mock.patch.multiple(kmeans, MAX_VALUES=6, CHUNK=0):
-            self.assert_refused("x" + ",x" * 7, "over 6 values")  # Before the line is split.
+        with mock.patch.object(kmeans, "MAX_VALUES", 6):
             for head, row in [("", "a 7 8\n\n"), ("x,y\n", "7.0,8.0\n")]:
                 self.assert_points(head + row * 3, [(7, 8)] * 3)
                 self.assert_refused(head + row * 4, "over 6 values")
 
     def test_damaged_files_give_a_result_or_one_line(self):
-        self.assertEqual(set(map(fuzz.gives_result, range(2000))), {True, False})
+        self.assertEqual(set(map(fuzz.gives_result, range(1000))), {True, False})

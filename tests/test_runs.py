@@ -5,15 +5,9 @@ import statistics
 import unittest
 from collections import Counter
 from random import Random
-from unittest import mock
 
-import awkward
 import reference
 from support import kmeans, points_of, sample
-
-
-def space_of(points):
-    return kmeans.Space(kmeans.columns_of(points))
 
 
 def corners(count, seed=1):
@@ -23,109 +17,129 @@ def corners(count, seed=1):
     return [(x + rng.gauss(0, 0.05), y + rng.gauss(0, 0.05)) for x, y in places * 15]
 
 
+def plain_forgy(points, k, rng):
+    rows = []
+    while len(rows) < k:
+        if (row := int(rng.random() * len(points))) not in rows:
+            rows.append(row)
+    return [points[row] for row in rows]
+
+
 def plain_plus_plus(points, k, rng):
     """Greedy k-means++ with no shortcuts, drawing from rng in the same order."""
-    centers = [points[int(rng.random() * len(points))]]
+    centers = rng.choices(points)
     while len(centers) < k:
-        weights = [min(reference.squared(p, c) for c in centers) for p in points]
-        trials = (
-            rng.choices(points, weights, k=2 + int(math.log(k))) if any(weights) else points[-1:]
-        )
-        gains = [
-            math.fsum(max(0, w - reference.squared(p, trial)) for p, w in zip(points, weights))
+        costs = [min(reference.squared(p, c) for c in centers) for p in points]
+        trials = rng.choices(points, costs, k=2 + int(math.log(k)))
+        totals = [
+            math.fsum(min(cost, reference.squared(p, trial)) for p, cost in zip(points, costs))
             for trial in trials
         ]
-        centers.append(trials[gains.index(max(gains))])
+        centers.append(trials[totals.index(min(totals))])
     return centers
+
+
+def plain_runs(points, k, start, seed, restarts):
+    """Each restart's WCSS and ids. A run's generator is named by the seed, its number and k."""
+    for number in range(restarts):
+        ids, centers = reference.lloyd(points, start(points, k, Random(f"{seed} {number} {k}")))
+        yield math.fsum(reference.squared(p, centers[j]) for p, j in zip(points, ids)), ids
 
 
 class Starts(unittest.TestCase):
     def test_forgy_draws_different_rows_uniformly(self):
-        space, rng = space_of([[0], [1], [2], [3]]), Random(1)
-        draws = Counter(tuple(kmeans.forgy(space, 2, rng)) for _ in range(2400))
-        self.assertEqual(len(draws), 4 * 3)
-        self.assertTrue(all(a != b and 150 < times < 250 for (a, b), times in draws.items()))
+        runs = (kmeans.kmeans([0, 1, 2], 3, init="forgy", seed=seed) for seed in range(600))
+        draws = Counter(tuple(run.ids) for run in runs)  # Here the ids show the rows drawn.
+        self.assertEqual({tuple(sorted(ids)) for ids in draws}, {(0, 1, 2)})
+        self.assertTrue(len(draws) == 6 and all(70 < times < 130 for times in draws.values()))
 
-    def test_forgy_takes_equal_points_from_different_rows(self):
-        self.assertEqual(kmeans.forgy(space_of([[5]] * 3), 3, Random(1)), [(5,)] * 3)
+    def test_starts_take_equal_points_if_they_must(self):
+        for init in ("forgy", "kmeans++"):
+            self.assertEqual(kmeans.kmeans([5] * 3, 3, init=init).centers, [(5,)] * 3)
 
-    def test_plus_plus_equals_the_plain_version(self):
-        for seed in range(150):
-            points = awkward.points_for(Random(seed))
-            k = min(len(points), 2 + seed % 7)
-            with self.subTest(seed), mock.patch.object(kmeans, "LEAF", 8):
-                centers = kmeans.plus_plus(space_of(points), k, Random(seed))
-                self.assertEqual(centers, plain_plus_plus(points, k, Random(seed)))
+    def test_a_sample_does_not_miss_a_small_far_cluster(self):
+        points = [*sample("uniform", 30_000, 2), *[(60.0, 60.0)] * 3]
+        for seed in range(3):
+            ids = kmeans.kmeans(points, 2, init="kmeans++", seed=seed).ids
+            self.assertEqual(sorted(Counter(ids).values()), [3, 30_000])
 
-    def test_a_run_is_lloyds_algorithm_from_its_start(self):
-        points = sample("uniform", 80, 2)
-        space = space_of(points)
-        for init, start in kmeans.STARTS.items():
-            ids, _ = reference.lloyd(points, start(space, 5, Random("seed 5")))
-            self.assertEqual(kmeans.one_run(space, 5, init, "seed").ids, ids)
+    def test_a_sample_with_too_few_different_points_gives_way_to_all(self):
+        points = [0] * 9000 + [1e6, 1e-6]
+        self.assertEqual(kmeans.kmeans(points, 3, init="kmeans++", seed=1).wcss, 0)
 
 
 class Restarts(unittest.TestCase):
     def test_the_lowest_wcss_wins_and_the_earliest_among_equals(self):
-        space = space_of(corners(5))
-        for seed in range(5):
-            runs = [kmeans.one_run(space, 5, "forgy", f"{seed} {i}") for i in range(12)]
-            best = min(runs, key=lambda run: run.wcss)
-            self.assertEqual(kmeans.best_of(space, 5, "forgy", 12, seed).ids, best.ids)
+        for points in (corners(5), sample("uniform", 50, 3)):
+            for init, start in [("forgy", plain_forgy), ("kmeans++", plain_plus_plus)]:
+                for seed in range(4):
+                    runs = list(plain_runs(points, 5, start, seed, 8))
+                    best, ids = min(runs, key=lambda run: run[0])
+                    result = kmeans.kmeans(points, 5, init=init, restarts=8, seed=seed)
+                    self.assertEqual(result.ids, ids)
+                    reached = [wcss for wcss, _ in runs].count(best)
+                    self.assertIn(f"{reached} of 8", result.facts["Restarts"])
 
     def test_a_seed_repeats_a_run_and_no_seed_does_not(self):
         points = sample("uniform", 60, 2)
-        for seed, different in [(4, 1), (None, 3)]:
+        for seed, different in [(0, 1), (None, 3)]:
             runs = {tuple(kmeans.kmeans(points, 12, init="forgy", seed=seed).ids) for _ in "abc"}
             self.assertEqual(len(runs), different)
-
-    def test_bad_arguments(self):
-        for options in [{"init": "first", "restarts": 2}, {"init": "random"}, {"restarts": 0}]:
-            with self.subTest(options), self.assertRaises(ValueError):
-                kmeans.kmeans([[1], [2]], 1, **options)
 
 
 class ChoosingK(unittest.TestCase):
     def test_both_rules_find_well_separated_blobs(self):
         for count in (2, 4, 7):
-            curves = kmeans.sweep(space_of(corners(count)), 10, references=20)
-            self.assertEqual((curves.largest_gap(), curves.elbow()), (count, count))
+            for references in (0, 10):
+                result = kmeans.sweep(corners(count), 9, references=references, seed=1)
+                self.assertEqual((result.k, len(set(result.ids))), (count, count))
 
-    def test_the_gap_is_the_mean_of_the_logs(self):
-        curves = kmeans.Curves([math.e], [[1, math.e**4]])
-        self.assertAlmostEqual(curves.gaps[0], (0 + 4) / 2 - 1)
-        self.assertAlmostEqual(curves.errors[0], 2 * math.sqrt(1 + 1 / 2))
+    def test_k_itself_can_win_and_the_result_says_so(self):
+        for references in (0, 10):
+            result = kmeans.sweep(corners(4), 4, references=references, seed=1)
+            self.assertEqual(result.k, 4)
+            self.assertIn("limit", result.facts["Limit"])
 
-    def test_reference_sets_span_each_columns_range(self):
-        space = space_of([(1000 + 6 * (i % 2), -50 + 12 * (i % 3 == 0)) for i in range(100)])
-        wcss = [kmeans.reference_wcss(space, 1, "forgy", seed)[0] for seed in range(100)]
-        self.assertAlmostEqual(statistics.fmean(wcss), 99 * (6**2 + 12**2) / 12, delta=40)
-
-    def test_a_reference_sets_wcss_is_that_of_the_plain_loops(self):
-        for n in (4, 60):
-            random = Random("name").random
-            points = list(zip(*[[(random() - 0.5) * size for _ in range(n)] for size in (3, 8)]))
-            space = space_of([(4e9, 1), (4e9 + 3, 9)] * (n // 2))
-            for k, wcss in enumerate(kmeans.reference_wcss(space, 4, "first", "name"), 1):
-                ids, centers = reference.lloyd(points, points[:k])
-                squares = [reference.squared(p, centers[j]) for p, j in zip(points, ids)]
-                self.assertAlmostEqual(wcss, math.fsum(squares), delta=1e-11 * wcss)
+    def test_gaps_and_errors_are_those_of_the_plain_loops(self):
+        points = [(1000 + x, 3 * y) for x, y in corners(3)]
+        widths = [max(xs) - min(xs) for xs in zip(*points)]
+        result = kmeans.sweep(points, 4, init="forgy", restarts=2, references=3, seed=7)
+        gaps, errors = [], []
+        for k in range(1, 5):
+            logs = []
+            for number in range(3):
+                rng = Random(f"7 reference {number}")
+                uniform = list(zip(*[[rng.random() * width for _ in points] for width in widths]))
+                start = plain_forgy(uniform, k, Random(f"7 {-1 - number} {k}"))
+                ids, centers = reference.lloyd(uniform, start)
+                logs.append(
+                    math.log(sum(map(reference.squared, uniform, (centers[j] for j in ids))))
+                )
+            lowest, _ = min(plain_runs(points, k, plain_forgy, 7, 2))
+            gaps.append(statistics.fmean(logs) - math.log(lowest))
+            errors.append(statistics.pstdev(logs) * math.sqrt(1 + 1 / 3))
+        for got, expected in zip(
+            result.curves["gap"] + result.curves["standard error"], gaps + errors
+        ):
+            self.assertAlmostEqual(got, expected)
+        self.assertEqual(result.k, 1 + gaps.index(max(gaps)))
+        first = next((k for k in range(1, 4) if gaps[k - 1] >= gaps[k] - errors[k]), 4)
+        self.assertIn(f"k = {first}", result.facts["Tibshirani's rule"])
 
     def test_a_wcss_of_zero_is_an_infinite_gap_and_wins(self):
-        curves = kmeans.sweep(space_of(points_of("0; 1; 5; 0; 1; 5")), 6, references=5)
-        self.assertEqual(curves.wcss, [28, 1, 0])  # k stops at the number of distinct points.
-        self.assertEqual((curves.gaps[-1], curves.largest_gap(), curves.elbow()), (math.inf, 3, 3))
+        points = points_of("0; 1; 5; 0; 1; 5")
+        result = kmeans.sweep(points, 6, references=5, seed=1)
+        self.assertEqual(result.curves["WCSS"], [28, 1, 0])  # k stops at the distinct points.
+        self.assertEqual((result.curves["gap"][-1], result.k), (math.inf, 3))
+        self.assertEqual(kmeans.sweep(points, 6, references=0).k, 3)
 
     def test_k_stays_below_the_number_of_points_but_may_be_one(self):
         for rows, most, tried in [("1; 2; 4", 3, 2), ("7", 1, 1), ("7; 7; 7", 3, 1)]:
-            curves = kmeans.sweep(space_of(points_of(rows)), most, references=3)
-            self.assertEqual(len(curves.gaps), tried)
-            self.assertFalse(any(map(math.isnan, curves.gaps + curves.errors)))
+            gaps = kmeans.sweep(points_of(rows), most, references=3).curves["gap"]
+            self.assertEqual(len(gaps), tried)
+            self.assertFalse(any(map(math.isnan, gaps)))
 
-    def test_equals_go_to_the_smallest_k(self):
-        self.assertEqual(kmeans.Curves([4, 2, 2], [[4], [8], [8]]).largest_gap(), 2)
+    def test_the_elbow_is_on_the_logs_and_the_smallest_among_equals(self):
+        self.assertEqual(kmeans.elbow([1000, 100, 10, 1, 0.9, 0.8]), 4)
         for wcss in ([5], [5, 1], [3, 3, 3], [100, 99, 1]):  # Nothing lies below the line.
-            self.assertEqual(kmeans.Curves(wcss).elbow(), 1)
-
-    def test_the_elbow_is_found_on_the_logs(self):
-        self.assertEqual(kmeans.Curves([1000, 100, 10, 1, 0.9, 0.8]).elbow(), 4)
+            self.assertEqual(kmeans.elbow(wcss), 1)

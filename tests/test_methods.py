@@ -1,0 +1,95 @@
+"""k-medoids and Ward's method give what their definitions give."""
+
+import math
+import tracemalloc
+import unittest
+from fractions import Fraction
+from random import Random
+
+import awkward
+import reference
+from support import kmeans, sample
+
+
+def scattered(seed):
+    """Points with no ties, and a k."""
+    rng = Random(seed)
+    n, d = rng.randint(3, 24), rng.choice([2, 3, 7])
+    return [tuple(rng.gauss(0, 1) for _ in range(d)) for _ in range(n)], rng.randint(1, min(n, 5))
+
+
+class Both(unittest.TestCase):
+    def test_awkward_inputs_give_k_clusters_in_the_order_of_their_first_rows(self):
+        for seed in range(120):
+            rng = Random(seed)
+            points = awkward.points_for(rng)[:50]
+            k = rng.choice([1, len(points), rng.randint(1, len(points))])
+            for method in (kmeans.medoids, kmeans.ward):
+                with self.subTest(seed, method=method.__name__):
+                    self.assertEqual(list(dict.fromkeys(method(points, k).ids)), list(range(k)))
+
+    def test_too_many_rows_are_refused(self):
+        for method, n in [(kmeans.medoids, 10_001), (kmeans.ward, 20_001)]:
+            with self.assertRaisesRegex(ValueError, f"at most {n - 1:,} rows"):
+                method(range(n), 2)
+
+    def test_no_matrix_is_kept(self):
+        """Here half of one would take 8 bytes for each of 125,000 pairs."""
+        points = sample("blobs", 500, 2)
+        for method in (kmeans.medoids, kmeans.ward):
+            tracemalloc.start()
+            self.addCleanup(tracemalloc.stop)
+            method(points, 3)
+            self.assertLess(tracemalloc.get_traced_memory()[1], 900_000)
+
+
+class Medoids(unittest.TestCase):
+    def test_a_case_by_hand(self):
+        result = kmeans.medoids([30, 0, 1, 5, 31, 39], 2)
+        self.assertEqual((result.ids, result.medoids), ([0, 1, 1, 1, 0, 0], [4, 2]))
+        self.assertEqual((result.centers, result.facts["Distance"]), ([(31,), (1,)], "14 in all"))
+        self.assertEqual(result.predict([15.9, 16]), [1, 0])
+
+    def test_it_ends_where_the_plain_version_does(self):
+        for seed in range(60):
+            points, k = scattered(seed)
+            rows = kmeans.medoids(points, k).medoids
+            self.assertAlmostEqual(
+                reference.total_distance(points, rows),
+                reference.total_distance(points, reference.medoids(points, k)),
+            )
+
+    def test_no_swap_helps_and_each_row_is_with_its_nearest_medoid(self):
+        for seed in range(60):
+            rng = Random(seed)
+            points = awkward.points_for(rng)[:20]
+            result = kmeans.medoids(points, rng.randint(1, min(len(points), 4)))
+            rows = result.medoids
+            total = reference.total_distance(points, rows)
+            own = map(reference.distance, points, (points[rows[j]] for j in result.ids))
+            self.assertEqual(math.fsum(own), total)
+            for j in range(len(rows)):
+                for row in range(len(points)):
+                    other = reference.total_distance(points, [*rows[:j], row, *rows[j + 1 :]])
+                    self.assertGreaterEqual(other + 1e-140, total * (1 - 1e-9), seed)
+
+
+class Ward(unittest.TestCase):
+    def test_a_case_by_hand(self):
+        result = kmeans.ward([10, 0, 2, 14], 2)
+        self.assertEqual(
+            (result.ids, result.centers, result.wcss), ([0, 1, 1, 0], [(12,), (1,)], 10)
+        )
+        self.assertEqual(result.merges, [(2, 1, 2), (8, 0, 3), (121, 0, 1)])
+        self.assertEqual(result.predict([6, 7]), [1, 0])
+
+    def test_it_merges_as_the_definition_does(self):
+        for seed in range(60):
+            points, k = scattered(seed)
+            self.assertEqual(kmeans.ward(points, k).ids, reference.ward(points, k))
+
+    def test_equal_merges_go_in_the_order_of_first_rows(self):
+        for values in ([0, 1, 2, 3], [3, 1, 2, 0, 7, 6], [5, 5, 0, 5, 0, 9, 9]):
+            points = [(Fraction(x),) for x in values]
+            for k in range(1, len(values) + 1):
+                self.assertEqual(kmeans.ward(points, k).ids, reference.ward(points, k), (values, k))
