@@ -4,11 +4,13 @@
 #   sh tests/autograde.sh                                 both of this project's scripts
 #   sh tests/autograde.sh kmeans java -Xmx1024M KMeans    any program; FILE and K are appended
 #   sh tests/autograde.sh dbscan ./my-dbscan              the same, with FILE and EPS
+#   CASES=folder sh tests/autograde.sh ...                your own cases, in place of data/
 #
-# A case is data/NAME.JOB-ARGUMENT.out, the expected output for data/NAME.txt.
+# A case is NAME.JOB-ARGUMENT.out, the expected output for NAME.txt in the same folder.
 # PYTHON, LIMIT_SECONDS and LIMIT_MB override the interpreter and the limits.
 
 root=$(CDPATH='' cd "$(dirname "$0")/.." && pwd) || exit 2
+cases=${CASES:-$root/data}
 python=${PYTHON:-$(command -v python3 || echo python)}
 scratch=$(mktemp -d) || exit 2
 trap 'rm -rf "$scratch"' EXIT
@@ -35,17 +37,20 @@ grade() {
     job=$1
     shift
     [ $# -gt 0 ] || set -- "$python" "$root/$job.py"
-    for expected in "$root"/data/*."$job"-*.out; do
+    for expected in "$cases"/*."$job"-*.out; do
+        [ -f "$expected" ] || continue
         name=$(basename "$expected" .out)
-        if ! "$python" "$root/tests/measure.py" "${LIMIT_SECONDS:-20}" "${LIMIT_MB:-1024}" \
-            "$@" "$root/data/${name%%.*}.txt" "${name##*-}" \
-            </dev/null >"$scratch/out" 2>"$scratch/errors"; then
+        input=$cases/${name%."$job"-*}.txt
+        if [ ! -f "$input" ]; then
+            fault="there is no input file $input"
+        elif ! "$python" "$root/tests/measure.py" "${LIMIT_SECONDS:-20}" "${LIMIT_MB:-1024}" \
+            "$@" "$input" "${name##*."$job"-}" </dev/null >"$scratch/out" 2>"$scratch/errors"; then
             fault=$(tail -n 3 "$scratch/errors")
         elif ! cmp -s "$expected" "$scratch/out"; then
-            fault=$(first_difference "$expected" "$scratch/out")
+            fault="$(first_difference "$expected" "$scratch/out") ($(tail -n 1 "$scratch/errors"))"
         else
             passed=$((passed + 1))
-            printf 'ok    %s\n' "$name"
+            printf 'ok    %s (%s)\n' "$name" "$(tail -n 1 "$scratch/errors")"
             continue
         fi
         failed=$((failed + 1))
@@ -58,5 +63,9 @@ case ${1-both} in
     kmeans | dbscan) grade "$@" ;;
     *) echo "usage: sh $0 [kmeans|dbscan [COMMAND...]]" >&2 && exit 2 ;;
 esac
+if [ $((passed + failed)) -eq 0 ]; then
+    echo "no cases in $cases: each is NAME.txt with NAME.kmeans-K.out or NAME.dbscan-EPS.out" >&2
+    exit 2
+fi
 echo "$passed passed, $failed failed"
 [ "$failed" -eq 0 ]

@@ -1,9 +1,11 @@
 """Run a command within limits of time and memory: measure.py SECONDS MEGABYTES COMMAND...
 
-Memory is what the process really holds. A cap on address space would stop a JVM from starting.
+The last line on standard error is the seconds taken, or the limit that was passed. Memory is what
+the processes really hold, all together. A cap on address space would stop a JVM from starting.
 """
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,17 +15,21 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def resident_megabytes(pid):
-    """0 where the system has no /proc. The peak is then checked only at the end."""
-    with suppress(OSError, IndexError):
-        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
-    return 0
+def held_megabytes(session):
+    """Of all the session's processes, with shared pages counted once. 0 where there is no /proc."""
+    kilobytes = 0
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, TypeError):  # The process may have just ended.
+            if os.getsid(int(folder.name)) == session:
+                kilobytes += int(
+                    re.search(r"Pss: +(\d+)", (folder / "smaps_rollup").read_text())[1]
+                )
+    return kilobytes / 2**10
 
 
 def measure(argv, seconds, megabytes, **streams):
-    """The exit status, seconds and peak megabytes. A process past a limit is killed."""
-    start, ended = time.perf_counter(), threading.Event()
+    """The exit status, seconds and peak megabytes. Processes past a limit are killed."""
+    start, ended, peaks = time.perf_counter(), threading.Event(), []
     child = subprocess.Popen(argv, start_new_session=True, **streams)
 
     def kill():
@@ -31,8 +37,9 @@ def measure(argv, seconds, megabytes, **streams):
             os.killpg(child.pid, signal.SIGKILL)
 
     def watch():
-        while not ended.wait(0.05):
-            if time.perf_counter() - start > seconds or resident_megabytes(child.pid) > megabytes:
+        while not ended.wait(0.1):
+            peaks.append(held_megabytes(child.pid))
+            if time.perf_counter() - start > seconds or peaks[-1] > megabytes:
                 kill()
 
     threading.Thread(target=watch, daemon=True).start()
@@ -42,8 +49,8 @@ def measure(argv, seconds, megabytes, **streams):
         ended.set()
         kill()
     child.returncode = os.waitstatus_to_exitcode(status)
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return child.returncode, time.perf_counter() - start, peak
+    peaks.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    return child.returncode, time.perf_counter() - start, max(peaks)
 
 
 def main():
@@ -57,7 +64,8 @@ def main():
     if peak > megabytes:
         sys.exit(f"took over {megabytes:g} MB")
     if status:
-        sys.exit(f"exit status {status}")
+        sys.exit(f"exit status {status}, after {elapsed:.2f} s")
+    print(f"\n{elapsed:.2f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":
