@@ -33,7 +33,7 @@ from operator import getitem, mul
 from struct import error as StructError
 
 import kmeans
-from kmeans import TINY, Clustering, InputError, Team, picked, slop, squared, tracked
+from kmeans import TINY, Clustering, InputError, Team, members_of, picked, slop, squared, tracked
 
 __all__ = ["dbscan"]
 
@@ -88,9 +88,14 @@ def cluster(columns: Columns, eps: float, min_pts: int, team: Team) -> Clusterin
     else:
         findings = search_sieve(Ruler(columns, eps), min_pts, team)
     ids = ids_of(*findings, n, team)
-    method = f"DBSCAN, EPS {eps!r}, MinPts {min_pts}"
     homes = [(0.0,) * d] * (max(ids) + 1)
-    return Clustering(columns, ids, homes, Method=method, Noise=f"{ids.count(NOISE)} rows")
+    return Clustering(
+        columns,
+        ids,
+        homes,
+        Method=f"DBSCAN, EPS {eps}, MinPts {min_pts}",
+        Noise=f"{ids.count(NOISE)} rows",
+    )
 
 
 class Forest(dict[int, int]):
@@ -260,7 +265,7 @@ def search_cells(grid: Grid, ruler: Ruler, min_pts: int) -> tuple[Iterable[Ids],
 
     The search is over leaders: the first row of a full cell, or any row of another.
     """
-    cells = kmeans.members_of(grid.keys(ruler.columns, grid.cuts)).values()
+    cells = members_of(grid.keys(ruler.columns, grid.cuts)).values()
     full = {cell[0]: cell for cell in cells if len(cell) >= min_pts}
     leaders = [*full, *chain.from_iterable([cell for cell in cells if len(cell) < min_pts])]
     members: Any = {}  # Each square's rows,
@@ -583,7 +588,7 @@ def suggestions(columns: Columns, min_pts: int, team: Team) -> tuple[Floats, str
     low = next(filter(None, distances[len(rows) // 2 :]), 0)  # Copies can make the median 0.
     for step in tracked("trying each EPS", range(8)):
         eps = float(f"{low * max(3, 1.5 * distances[-1] / (low or 1)) ** (step / 7):.2g}")
-        members = kmeans.members_of(cluster(columns, eps, min_pts, team).ids)
+        members = members_of(cluster(columns, eps, min_pts, team).ids)
         noise = len(members.pop(NOISE, ()))
         results[eps] = eps, len(members), noise, max(map(len, members.values()), default=0)
     table = kmeans.aligned(zip(("EPS", "clusters", "noise", "largest"), zip(*results.values())))
@@ -621,7 +626,7 @@ def cluster_file(job: kmeans.Job) -> Text:
     except (ValueError, OverflowError):
         eps = inf
     if not 0 <= eps < inf:
-        kmeans.refuse(f"EPS must be a finite number, 0 or more; it is {word!r}")
+        kmeans.refuse("EPS must be a finite number, 0 or more")
     table = job.read(path)
     min_pts = options.min_pts or len(table.columns) + 1
     if options.suggest:

@@ -22,7 +22,8 @@ Data flows one way: read, cluster, describe, draw. The sections, in order:
     Describing          ids, table, report and summary
     Drawing             the SVG picture
     Long work           progress, and a team of processes; only commands start them
-    The command line    options in, results or one line of error out
+    The command line    options in, results or one line of error out; dbscan.py shares it
+    The kmeans command  which method the options ask for, and the entry point
 
 There are n points of d coordinates, and k clusters. A row is a point's position in the
 input, and a column (often t) is one coordinate of every point. An id (often j) numbers a
@@ -71,7 +72,8 @@ if TYPE_CHECKING:
     Ids = list[int]
     Cells = Sequence[str]
     Text = Iterable[str]  # In pieces.
-    Head = dict[int, Cells]  # A file's first lines, by number.
+    Merge = tuple[float, int, int]  # Ward's: the WCSS added, and the two clusters' first rows.
+    Twig = tuple[float, int, int, Point]  # Ward's cluster: its place, first row, size and center.
     T = TypeVar("T")
 else:
 
@@ -167,7 +169,7 @@ class Clustering:
 
     curves: Any = None  # From a sweep: each of WCSS, gap and standard error, for k = 1, 2...
     medoids: Rows = ()  # By id.
-    merges: Sequence[Merge] = ()  # All of Ward's, in order.
+    merges: Any = ()  # All of Ward's, in order.
 
     def __init__(self, columns: Columns, ids: Ids, homes: Points, **facts: Any):
         """homes has a point for each cluster. It is the center of one that is empty."""
@@ -224,31 +226,29 @@ class Starts:
         self.seed = packed(os.urandom(4)) if seed in (None, "") else seed
 
     def run(self, space: Space, k: int, number: int) -> Partition:
-        """The result of the restart of this number."""
+        # The result of the restart of this number.
         init = self.init
         seed = f"{self.seed} {number} {k}"
         if init == "forgy":
             init = points_at(space.columns, forgy(space.n, k, seed))
         elif init == "kmeans++":
             init = plus_plus(space, k, seed)
-        elif self.numbers[1:]:
-            raise InputError("for several runs, init must be forgy or kmeans++")
-        elif init == "first":
+        elif init == "first" and not self.numbers[1:]:
             init = points_at(space.columns, range(k))
-        elif isinstance(init, str) or len(init) != k:
-            raise InputError(f"init must be first, forgy, kmeans++, or a list of {k} centers")
+        elif isinstance(init, str) or len(init) != k or self.numbers[1:]:
+            raise InputError("init must be forgy or kmeans++ or, for one run, first or K centers")
         return lloyd(space, init)
 
 
 def generator(name: str) -> Any:
-    """Draws from [0, 1). Of all that Random offers, Python promises only this for a seed."""
+    # Draws from [0, 1). Of all that Random offers, Python promises only this for a seed.
     from random import Random
 
     return Random(name).random
 
 
 def forgy(n: int, k: int, seed: str) -> Rows:
-    """k different rows of n, drawn uniformly."""
+    # k different rows of n, drawn uniformly.
     random = generator(seed)
     rows: Any = {}
     while len(rows) < k:
@@ -257,11 +257,10 @@ def forgy(n: int, k: int, seed: str) -> Rows:
 
 
 def plus_plus(space: Space, k: int, seed: str) -> Points:
-    """Greedy k-means++ (Arthur and Vassilvitskii, 2007), on a sample where the rows are many.
-
-    A point's cost is its squared distance to the nearest center so far, over its odds. Each
-    new center is the one of a few points, drawn by cost, that leaves the least total cost.
-    """
+    # Greedy k-means++ (Arthur and Vassilvitskii, 2007), on a sample where the rows are many.
+    #
+    # A point's cost is its squared distance to the nearest center so far, over its odds. Each
+    # new center is the one of a few points, drawn by cost, that leaves the least total cost.
 
     def drawn(odds: Floats, size: int) -> Rows:
         *totals, last = accumulate(odds)
@@ -293,13 +292,13 @@ def plus_plus(space: Space, k: int, seed: str) -> Points:
 
 
 def first_least(values: Floats) -> int:
-    """The position of the first value that is as low as any."""
+    # The position of the first value that is as low as any.
     limit = min(values) * ALIKE
     return [value <= limit for value in values].index(True)
 
 
 def best_of(columns: Columns, k: int, starts: Starts, team: Team) -> Partition:
-    """The best of the runs. A team shares them out, or else the rows of a single run."""
+    # The best of the runs. A team shares them out, or else the rows of a single run.
     k = whole("K", k, len(columns[0]))
     if not starts.numbers[1:]:
         return winner(Space(columns, team), k, starts, [0])
@@ -308,15 +307,16 @@ def best_of(columns: Columns, k: int, starts: Starts, team: Team) -> Partition:
 
 
 def restart_scores(space: Space, k: int, starts: Starts, team: Team) -> Floats:
-    """Each restart's WCSS."""
-    return team.map("restarts", lambda number: starts.run(space, k, number).wcss, starts.numbers)
+    # Each restart's WCSS.
+    return team.map(
+        f"restarts for k = {k}", lambda number: starts.run(space, k, number).wcss, starts.numbers
+    )
 
 
 def winner(space: Space, k: int, starts: Starts, scores: Floats) -> Partition:
-    """The run with the lowest WCSS, the earliest among equals.
-
-    Running it again costs less than keeping every result.
-    """
+    # The run with the lowest WCSS, the earliest among equals.
+    #
+    # Running it again costs less than keeping every result.
     best = min(scores)
     result = starts.run(space, k, scores.index(best))
     if starts.init in ("forgy", "kmeans++"):
@@ -355,10 +355,10 @@ def choose_k(columns: Columns, most: int, starts: Starts, references: int, team:
     space = Space(columns, ALONE)
     last = whole("K", most, space.n) + (0 if references else 1)  # No curve bends at its end.
     ks = range(1, 1 + min(last, space.n - 1 or 1, len(set(zip(*columns)))))
-    scores = [restart_scores(space, k, starts, team) for k in tracked("trying each k", ks)]
+    scores = [restart_scores(space, k, starts, team) for k in ks]
 
     def reference_logs(number: int) -> Floats:
-        """The log WCSS for each k, on points uniform over ranges as wide as the data's."""
+        # The log WCSS for each k, on points uniform over ranges as wide as the data's.
         random = generator(f"{starts.seed} reference {number}")
         widths = map(sub, map(max, columns), map(min, columns))
         uniform = Space([[random() * width for _ in columns[0]] for width in widths], ALONE)
@@ -386,7 +386,7 @@ def log_of(wcss: float) -> float:
 
 
 def elbow(wcss: Floats) -> int:
-    """The k whose log WCSS lies farthest below the line from the first to the last."""
+    # The k whose log WCSS lies farthest below the line from the first to the last.
     if 0 in wcss:
         return 1 + wcss.index(0)
     falls = [log(wcss[0]) - log(y) for y in wcss]
@@ -418,7 +418,7 @@ def around_medoids(columns: Columns, k: int, team: Team) -> Partition:
     chosen.place(0, first := first_least(totals))
 
     def entry(row: int) -> Any:
-        """What the row would save, too coarsely for rounding to show; then the earlier row."""
+        # What the row would save, too coarsely for rounding to show; then the earlier row.
         return float(f"{chosen.effect_of(row)[0]:.9e}"), -row
 
     # Add the row that saves most. A saving only shrinks, so a stale one is an upper bound.
@@ -448,7 +448,7 @@ def around_medoids(columns: Columns, k: int, team: Team) -> Partition:
 
 
 def numbered(heads: Ids) -> Any:
-    """From the row that names each row's cluster: ids in order of first rows, and those names."""
+    # From the row that names each row's cluster: ids in order of first rows, and those names.
     ids = dict(zip(dict.fromkeys(heads), count()))
     return [ids[head] for head in heads], list(ids)
 
@@ -462,10 +462,10 @@ class Medoids:
         self.nearest_two = [[(inf, -1)] * 2 for _ in points]  # As (distance, id).
 
     def place(self, j: int, row: int) -> None:
-        """Make the row the medoid of id j, which may be one past the last."""
+        # Make the row the medoid of id j, which may be one past the last.
         self.rows[j : j + 1] = [row]
         centers = [self.points[row] for row in self.rows]
-        groups: list[Any] = [[] for _ in centers]
+        groups: Any = [[] for _ in centers]
         losses = [0.0] * len(centers)  # What it would cost to do without each medoid.
         for point, two in zip(self.points, self.nearest_two):
             two.append((dist(point, centers[j]), j))
@@ -476,8 +476,8 @@ class Medoids:
             losses[own] += (second - first) * ALIKE  # So that rounding never causes a swap.
         self.clusters = list(zip(centers, map(sorted, groups), losses))
 
-    def effect_of(self, row: int) -> tuple[float, Floats]:
-        """What the row saves as one more medoid, and what each medoid's leaving then costs."""
+    def effect_of(self, row: int) -> Any:
+        # What the row saves as one more medoid, and what each medoid's leaving then costs.
         new = self.points[row]
         saving = 0.0
         losses = []
@@ -507,10 +507,6 @@ def few_points(columns: Columns, k: int, most: int) -> Points:
 
 MOST_WARD_ROWS = 20_000  # In many columns, time grows with the square of the rows.
 
-if TYPE_CHECKING:
-    Merge = tuple[float, int, int]  # The WCSS added, and the two clusters' first rows in order.
-    Twig = tuple[float, int, int, Point]  # A cluster: its place, first row, size and center.
-
 
 def ward(points: Any, k: int) -> Partition:
     """Merge the points until k clusters are left. Bad input raises ValueError."""
@@ -526,16 +522,15 @@ def ward(points: Any, k: int) -> Partition:
 
 
 def all_merges(points: Points, t: int) -> list[Merge]:
-    """Follow a chain of cheapest partners until two are each other's, and merge those.
-
-    No merge makes another cheaper, so sorting gives the order of the definition. The clusters
-    are kept in a line, by their centers' places in column t.
-    """
+    # Follow a chain of cheapest partners until two are each other's, and merge those.
+    #
+    # No merge makes another cheaper, so sorting gives the order of the definition. The clusters
+    # are kept in a line, by their centers' places in column t.
     copies = members_of(points)
     merges = [(0.0, first, row) for first, *rows in copies.values() for row in rows]
     line = sorted([(point[t], rows[0], len(rows), point) for point, rows in copies.items()])
     heights = [0.0] * len(points)
-    path: list[Twig] = []
+    path: Any = []
     for _ in tracked("merging", line[1:]):
         path = path or line[:1]
         while (found := cheapest(line, path[-1]))[2] not in path:
@@ -554,8 +549,8 @@ def all_merges(points: Points, t: int) -> list[Merge]:
     return sorted(merges)
 
 
-def cheapest(line: list[Twig], twig: Twig) -> tuple[float, int, Twig]:
-    """The least that a merge with the twig adds to the WCSS, and the first partner for that."""
+def cheapest(line: list[Twig], twig: Twig) -> Any:
+    # The least that a merge with the twig adds to the WCSS, and the first partner for that.
     place, _, size, center = twig
     best = (inf, 0, twig)
     reach = inf
@@ -582,7 +577,7 @@ TINY = 1e-140  # A distance below this may be lost when it is squared.
 
 
 def columns_of(points: Any) -> Columns:
-    """The columns of a caller's points, checked before they are copied."""
+    # The columns of a caller's points, checked before they are copied.
     try:
         if hasattr(points, "shape"):  # From numpy or pandas.
             check_size(points.size)
@@ -622,19 +617,19 @@ def within_range(columns: Columns) -> Columns:
 
 
 def whole(name: str, value: Any, most: int = MAX_VALUES) -> int:
-    """The value as an int, provided that it is a whole number from 1 to most."""
+    # The value as an int, provided that it is a whole number from 1 to most.
     if hasattr(value, "__index__") and 1 <= value <= most:
         return int(value)
     raise InputError(f"{name} must be a whole number from 1 to {most:,}; it is {value!r}")
 
 
 def stored(values: Floats) -> Any:
-    """The values in a quarter of a list's room, so that far more of them stay in the cache."""
+    # The values in a quarter of a list's room, so that far more of them stay in the cache.
     return memoryview(Struct(f"{len(values)}d").pack(*values)).cast("d")
 
 
 def picked(columns: Columns, rows: Rows) -> Columns:
-    """The columns of just these rows."""
+    # The columns of just these rows.
     pick = itemgetter(0, 0, *rows)  # It returns a tuple only for two rows or more.
     return [pick(column)[2:] for column in columns]
 
@@ -644,7 +639,7 @@ def points_at(columns: Columns, rows: Rows) -> Points:
 
 
 def members_of(ids: Iterable[T]) -> dict[T, Ids]:
-    """The rows that have each id."""
+    # The rows that have each id.
     members: dict[T, Ids] = {}
     for row, j in enumerate(ids):
         members.setdefault(j, []).append(row)
@@ -652,18 +647,18 @@ def members_of(ids: Iterable[T]) -> dict[T, Ids]:
 
 
 def scatter_of(values: Floats) -> float:
-    """The sum of the squared differences from the mean."""
+    # The sum of the squared differences from the mean.
     mean = fsum(values) / len(values)
     return fsum([(e := x - mean) * e for x in values])
 
 
 def slop(d: int) -> float:
-    """A generous bound on the relative rounding error of a distance in d dimensions."""
+    # A generous bound on the relative rounding error of a distance in d dimensions.
     return (d + 8) * 2.0**-49
 
 
 def units_of(columns: Columns, scale: bool, standardize: bool) -> Units:
-    """The units that map each column to [0, 1], or to z-scores, or none. A constant becomes 0."""
+    # The units that map each column to [0, 1], or to z-scores, or none. A constant becomes 0.
     n = len(columns[0])
     return [
         (fsum(xs) / n, sqrt(scatter_of(xs) / (n - 1)) or 1)
@@ -675,7 +670,7 @@ def units_of(columns: Columns, scale: bool, standardize: bool) -> Units:
 
 
 def scaled(columns: Columns, units: Units) -> Columns:
-    """The columns in these units, if there are any."""
+    # The columns in these units, if there are any.
     new = [stored([(x - origin) / unit for x in xs]) for xs, (origin, unit) in zip(columns, units)]
     return within_range(new) or columns
 
@@ -703,10 +698,9 @@ class Block:
 
 
 def cut(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
-    """The rows in slices across their widest column, on the way to square blocks.
-
-    Where cuts would not help, the rows are in plain runs. The parts make so many equal shares.
-    """
+    # The rows in slices across their widest column, on the way to square blocks.
+    #
+    # Where cuts would not help, the rows are in plain runs. The parts make so many equal shares.
     n = len(rows)
     size = BLOCK + isqrt(len(columns[0]))
     wanted = max(shares, round(n / size))
@@ -720,7 +714,7 @@ def cut(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
         xs = sorted([column[row] for row in rows[:: size // SAMPLE + 1]])
         step = ceil(len(xs) / shares / ceil(wanted ** (1 / directions) / shares))
         cuts = xs[step::step]
-        parts: list[Ids] = [[] for _ in xs[::step]]
+        parts: Any = [[] for _ in xs[::step]]
         for row in rows:
             parts[bisect(cuts, column[row])].append(row)
         if max(map(len, parts)) < 0.97 * n:  # Otherwise equal values defeated the cuts.
@@ -730,7 +724,7 @@ def cut(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
 
 
 def blocks_of(columns: Columns, team: Team) -> Iterator[Block]:
-    """This member's share of the rows, in blocks. Strays go into blocks of their own."""
+    # This member's share of the rows, in blocks. Strays go into blocks of their own.
     stack = [*team.share(cut(columns, range(len(columns[0])), team.size))]
     while stack:
         progress.show("grouping the points")
@@ -780,7 +774,7 @@ class Lanes:
 
     @lazy
     def grid(self) -> Ids:
-        """For each column, GRID plus the points' rounded offsets. Most blocks never need it."""
+        # For each column, GRID plus the points' rounded offsets. Most blocks never need it.
         block = self.block
         grid = []
         scale = GRID / block.radius
@@ -791,7 +785,7 @@ class Lanes:
         return grid
 
     def flagged(self, lanes: int) -> Iterator[int]:
-        """The number of each lane whose flag is set."""
+        # The number of each lane whose flag is set.
         if flags := lanes & self.tops:
             find = flags.to_bytes(4 * len(self.codes), sys.byteorder).find
             at = -1
@@ -802,7 +796,7 @@ class Lanes:
         return self.flagged((packed(a) ^ packed(b)) + self.tops - self.ones)
 
     def nearest(self, contest: Contest, centers: Points) -> tuple[memoryview, Rows]:
-        """The id of each point's nearest contender, and the lanes that are too close to call."""
+        # The id of each point's nearest contender, and the lanes that are too close to call.
         ones = self.ones
         tops = self.tops
         origin = centers[contest.favorite]
@@ -848,7 +842,7 @@ class Tally:
         return list(map(int.from_bytes, codes, repeat("little")))  # type: ignore[arg-type]
 
     def mean(self, total: int) -> Point:
-        """The mean of the points whose codes add up to total."""
+        # The mean of the points whose codes add up to total.
         size = total & 0xFFFFFFFF
         lanes = total - size * self.zero + self.signs ^ self.signs  # No lane borrows any more.
         sums = self.decoding.unpack(lanes.to_bytes(self.decoding.size, "little"))
@@ -918,10 +912,9 @@ class Space:
 
     @lazy
     def odds(self) -> Floats:
-        """Each row's odds of being in a sample (Bachem, Lucic and Krause, 2018).
-
-        Far points are drawn more often and then weigh less, so a small far cluster is not missed.
-        """
+        # Each row's odds of being in a sample (Bachem, Lucic and Krause, 2018).
+        #
+        # Far points are drawn more often and then weigh less, so a small far cluster is not missed.
         gaps = Block(self.columns, ()).gaps
         usual = hypot(*gaps) / sqrt(self.n) + TINY
         return [1 + (gap / usual) ** 2 for gap in gaps]
@@ -951,12 +944,12 @@ class Run:
         self.centers = centers.copy()
         self.totals = [0] * len(centers)
         self.moved: set[int] = set()  # The clusters whose members the last pass changed.
-        self.block_ids: dict[Lanes, Any] = {}
-        self.contenders: dict[Lanes, Ids] = {}
-        self.history: dict[int, Ids] = {}  # The passes so far, by a hash of their totals.
+        self.block_ids: Any = {}  # The ids of each block's points.
+        self.contenders: Any = {}  # Those of each block, in the last pass.
+        self.history: Any = {}  # The passes so far, by a hash of their totals.
 
     def assign_points(self) -> bool:
-        """Give each point to its nearest center. Return whether any id changed."""
+        # Give each point to its nearest center. Return whether any id changed.
         self.passes += 1
         progress.show(f"pass {self.passes}")
         while not self._try_pass():
@@ -966,14 +959,14 @@ class Run:
         return bool(self.moved)
 
     def move_centers(self) -> None:
-        """Move each center to within drift of its members' mean."""
+        # Move each center to within drift of its members' mean.
         for j in self.moved:
             if self.totals[j]:
                 self.centers[j] = self.space.tally.mean(self.totals[j])
         self.drift = self.space.drift
 
     def is_repeating(self) -> bool:
-        """Whether an earlier pass gave the same ids. Raise InputError if the run wanders."""
+        # Whether an earlier pass gave the same ids. Raise InputError if the run wanders.
         suspects = self.history.setdefault(hash(tuple(self.totals)), [])
         for passes in suspects:  # Replaying costs less than keeping every assignment.
             replay = Run(self.space, self.start)
@@ -1003,7 +996,7 @@ class Run:
         )
 
     def _try_pass(self) -> bool:
-        """Make a pass, unless it turns out to need the true centers. Return whether it did."""
+        # Make a pass, unless it turns out to need the true centers. Return whether it did.
         self.needs_truth = False
         news = dict(self._new_ids())
         totals = self.totals.copy()
@@ -1033,7 +1026,7 @@ class Run:
         return True
 
     def _new_ids(self) -> Iterator[Any]:
-        """Each block that may have changed, with its points' ids."""
+        # Each block that may have changed, with its points' ids.
         # Of true centers that coincide, only the first can win.
         keys = [j if self.drift and self.totals[j] else c for j, c in enumerate(self.centers)]
         candidates = list(map(min, members_of(keys).values()))
@@ -1070,7 +1063,7 @@ class Run:
         return Contest(favorite, rivals, span, fuzz)
 
     def _settle(self, point: Any, contenders: Ids) -> int:
-        """The id of one point that the lanes could not call."""
+        # The id of one point that the lanes could not call.
         gaps = [dist(point, self.centers[j]) for j in contenders]
         limit = (min(gaps) + 2 * self.drift + TINY) * (1 + self.space.slop)
         close = [j for j, gap in zip(contenders, gaps) if gap <= limit]
@@ -1081,7 +1074,7 @@ class Run:
 
 
 def assigned(columns: Columns, centers: Points) -> Ids:
-    """Equivalent to: [nearest(point, centers) for point in zip(*columns)]"""
+    # Equivalent to: [nearest(point, centers) for point in zip(*columns)]
     run = Run(Space(columns, ALONE), centers)
     run.assign_points()
     return run.result().ids
@@ -1133,7 +1126,7 @@ class Table(Record):
 
 
 def read(data: bytes, options: Options, like: Table | None = None) -> Table:
-    """The table in a file's bytes, with the columns and the units of like if that is given."""
+    # The table in a file's bytes, with the columns and the units of like if that is given.
     data = data.removeprefix(b"\xef\xbb\xbf")
     if not data.strip():
         raise InputError("the file is empty; it needs one row for each point")
@@ -1142,7 +1135,8 @@ def read(data: bytes, options: Options, like: Table | None = None) -> Table:
     if options.says_table() or like and 0 in like.fields or not (table := labeled_rows(data)):
         if b"\0" in data:
             raise InputError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
-        table = other_table(*arff(data) or (data, layout_of(data, options)), options, like)
+        data, layout = arff(data) or (data, layout_of(data, options))
+        table = other_table(data, layout, options, like)
     if like and len(like.fields) != len(table.fields):
         raise InputError(f"it needs {len(like.fields)} coordinates, as the clustered file has")
     units = like.units if like else units_of(table.values, options.scale, options.standardize)
@@ -1150,28 +1144,28 @@ def read(data: bytes, options: Options, like: Table | None = None) -> Table:
 
 
 def floats(cells: Sequence[bytes], parse: Any = float) -> Floats:
-    """The cells' values, or none unless every one is a number within range."""
+    # The cells' values, or none unless every one is a number within range.
     try:
         values = list(map(parse, cells))
     except (ValueError, OverflowError):
         return []
-    return values if in_range(values) and b"_" not in b"".join(cells) else []
+    return values if in_range(values) else []
 
 
 def java_float(cell: bytes) -> float:
-    """Like float(), with the suffixes and hexadecimal form of Java's Double.parseDouble."""
+    # Like float(), with the suffixes and hexadecimal form of Java's Double.parseDouble.
     text = cell.decode("ascii").lower()
     text = text[:-1] if text.endswith(("f", "d")) else text
     return float.fromhex(text) if "x" in text and "p" in text else float(text)
 
 
 def are_row_numbers(values: Floats) -> bool:
-    """Whether the values are 0, 1, 2... or 1, 2, 3..."""
+    # Whether the values are 0, 1, 2... or 1, 2, 3...
     return all(map(eq, values, count(1 in values[:1])))
 
 
 def chunks_of(data: bytes) -> Iterator[bytes]:
-    """Some whole lines at a time, with no blank one at either end."""
+    # Some whole lines at a time, with no blank one at either end.
     file = BytesIO(data)
     while chunk := file.read(CHUNK) + file.readline():
         progress.show("reading")
@@ -1180,13 +1174,13 @@ def chunks_of(data: bytes) -> Iterator[bytes]:
 
 
 def labeled_rows(data: bytes) -> Table | None:
-    """The assignment's form, "label x y ...", or None if the file must be read as a table."""
+    # The assignment's form, "label x y ...", or None if the file must be read as a table.
     first = next(chunks_of(data)).splitlines()[0]
     width = len(first.split())
     values = bytearray()
     labels: Any = []
     for chunk in chunks_of(data):
-        cells = chunk.split()
+        cells = chunk.replace(b"_", b"!").split()  # Python takes 1_0 for a number; Java does not.
         tidy = b"\n".join([b" " * (width - 1)] * (len(cells) // width))
         lines = () if chunk.translate(None, INK) == tidy else chunk.splitlines()  # To be checked.
         labels += floats(cells[::width], lambda cell: float(cell.rstrip(b",;")))
@@ -1228,8 +1222,8 @@ def labeled_rows(data: bytes) -> Table | None:
 #
 # The patterns match a cell, either alone or in a field's text, where a NUL is on each side of it.
 
-HEAD = 2000  # About so many cells outside comments give the layout, in at most so many lines.
-BATCH = 50_000  # Cells that are split at a time.
+HEAD = 2000  # At most so many lines give the layout; outside comments, about so many cells.
+BATCH = 100  # Rows that are split at a time, so that their cells stay in the cache.
 
 # -- Cells. \udc80 and the like are bytes that are not UTF-8: Windows' euro, pound and fixed space.
 UNITS = "%$\xa3\xa5\u20ac\u20b9\udc80\udca3"
@@ -1246,7 +1240,7 @@ MISSING = r"[ \t]*(NA|na|(?i:[-+]?nan|n/a|null|none)|<NA>|[-?.]|\.\.|--|#[A-Z/0]
 KINDS = (  # Empty, missing and number; text has the capitals.
     rf"(?P<e>\s*)|(?P<m>{MISSING})|(?P<n>{NUMBER})"
     r"|(?P<S>[-+\d.,]+( +[-+\d.,]+)+|\S*[,;]\S*|.*\t.*)"  # It still holds a separator.
-    r"|(?P<D>[-+]?[OolI]?[.,]?\d.*)"  # It could be a damaged number.
+    r"|(?P<D>(?!\d+[-/]\d)[-+]?[OolI]?[.,]?\d.*)"  # It could be a damaged number.
     r"|(?P<T>(?s:.*))"
 )
 
@@ -1262,12 +1256,14 @@ TITLE = r"(?s:.*?:[#%].*|(n+:\D+|.*?:\D+ \D*)((19|20)\d\d\D*)?)"
 # From the top to the header, in the letters of role_of(), with _ for an empty line. The first
 # header that is not above an empty line; or the first at all; or a short one just above the rows.
 TO_HEADER = r"[^r]*?h(?!_)|[^r]*?h|[^r]*s(?=r)"
-TO_HEADER_IN_WORDS = r"[^r]*h|[^r]*s(?=r)"  # The last, as a title may have as many words.
+TO_HEADER_IN_WORDS = (
+    r"[^r]*h|[^r]*s(?=r)"  # Above bare numbers the last, as a title may look alike.
+)
 NUMBERS_AS_NAMES = (  # In the numbers and empty cells of a line, and of the lines below it:
     r"(?m)\A(?: ?YEAR( YEAR)+ *\n(?!(.*\n)* *(YEAR *)+$)"  # years, above no more such lines;
     r"| ?YEAR *\n(?!(.*\n)* *\d{3,5} *$)"  # one year, above nothing like it;
-    r"| (0|0 1|1 2)( \d+)*\n\S"  # columns as pandas and R count them, after an empty name;
-    r"|0 1 2( \d+)*\n.*\.)"  # or with no empty name, above fractions.
+    r"| (0|\d+( \d+)+)\n(?!(.*\n)* )"  # whole numbers after the only empty first cell, as from R;
+    r"|0 1 2( \d+)*\n.*\.)"  # or columns as pandas counts them, above fractions.
 ).replace("YEAR", r"(1[789]|20)\d\d")
 DECIMAL_COMMAS = r"(?=.*\w \w)([^,\n]*(\d,\d+\r?)?(\n|$))*"  # As in: a 0,9
 ARFF_PARTS = rb"""(?<![^\s,{])('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")|(\n%).*|%.*"""
@@ -1291,7 +1287,8 @@ TELLING_MARK = (
 DOUBTFUL_MARKS = {";": "[.,]", ",": "^$"}  # By separator, if none is telling. Otherwise a comma.
 DECORATION = rf"(?<=\0){MISSING}(?=\0)|[,{UNITS}{GROUPERS}]"  # All but the number itself.
 NOT_A_NUMBER = (
-    rf"\0(?!({SPELLING}|{MISSING})\0|\Z)|[eE]\+?(1[5-9]\d|[2-9]\d\d|\d{{4}})"  # Or too large;
+    rf"\0(?!({SPELLING}|{MISSING})\0|\Z)"
+    r"|[eE]\+?0*(1[4-9]\d|[2-9]\d\d|[1-9]\d{3})|\d[^\0]{140}"  # Or huge;
     r"|%\0(?=[^\0%]*[1-9][^\0%]*\0)|\d\0(?=[^\0]*%)"  # or a percentage beside a plain number.
 )
 
@@ -1307,21 +1304,20 @@ def matches(pattern: str, text: str) -> Any:
 
 
 def kinds_of(cells: Text) -> str:
-    """A letter of KINDS for each cell."""
+    # A letter of KINDS for each cell.
     return "".join([matches(KINDS, cell).lastgroup for cell in cells])
 
 
 def fits(cells: Cells, shape: str) -> bool:
-    """Whether only empty cells are extra, and only text is absent."""
+    # Whether only empty cells are extra, and only text is absent.
     return len(cells) > shape.rfind("n") and not any(cells[len(shape) :])
 
 
 def role_of(cells: Cells, shape: str, separator: str) -> str:
-    """A letter for what a line seems to be.
-
-    r is a row, h a header, and t a title or a comment. s is a header as R writes it, with no name
-    for the first field. x is anything else, such as a damaged row.
-    """
+    # A letter for what a line seems to be.
+    #
+    # r is a row, h a header, and t a title or a comment. s is a header as R writes it, with no name
+    # for the first field. x is anything else, such as a damaged row.
     kinds = kinds_of(compress(cells, map("n".__eq__, shape))) if fits(cells, shape) else ""
     text = separator.join(cells)
     names = sum(map(str.isupper, kinds))
@@ -1336,13 +1332,16 @@ def role_of(cells: Cells, shape: str, separator: str) -> str:
     return "t" if matches(TITLE, f"{shape}:{text}") and (names or not kinds) else "x"
 
 
-def lines_of(data: bytes, separator: str, start: int) -> Iterator[tuple[int, Cells]]:
-    """The number and the cells of each line that is not empty. Bad quotes give one cell."""
+def lines_of(data: bytes, separator: str, start: int) -> Iterator[Any]:
+    # The number and the cells of each line that is not empty. Bad quotes give a damaged number.
     import csv
 
     text: Any = islice(TextIOWrapper(BytesIO(data), "utf-8", "surrogateescape"), start - 1, None)
     if separator == " ":
         text = (line.replace("\t", " ").strip() for line in text)
+    elif b'"' not in data:  # Then plain splitting does the same, four times as fast.
+        rows = (line.strip(" \n").split(separator) for line in text)
+        yield from filter(lambda line: any(line[1]), enumerate(rows, start))
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         number = start + reader.line_num
@@ -1350,20 +1349,20 @@ def lines_of(data: bytes, separator: str, start: int) -> Iterator[tuple[int, Cel
             if any(cells := next(reader)):
                 yield number, cells
         except csv.Error:
-            yield number, ["(unmatched quotes)"]
+            yield number, ["0 (unmatched quotes)"]
         except StopIteration:
             return
 
 
 def trial_split(data: bytes, separator: str, start: int) -> Any:
-    """How well the separator splits the first lines; the separator; their shape; and the lines."""
+    # How well the separator splits the first lines; the separator; their shape; and the lines.
     head = {}
     lines = []
     for number, cells in islice(lines_of(data, separator, start), HEAD):
         head[number] = cells
-        if not matches(COMMENT, separator.join(cells)):
+        if not matches(COMMENT, text := separator.join(cells)):
             lines.append(kinds_of(cells))
-        if len(lines) > 5 + HEAD / len(cells):
+        if len(lines) > 5 + 4 * HEAD / len(text):
             break
     lengths = [len(kinds) for kinds in reversed(lines) if "n" in kinds]
     length = max(lengths, key=lengths.count, default=0)
@@ -1406,12 +1405,14 @@ def layout_of(data: bytes, options: Options) -> Layout:
     return Layout(TABLE, shape, separator, first, names, titles, counts["count"])
 
 
-def top_of(head: Head, shape: str, separator: str, has_header: bool) -> tuple[int, Cells]:
-    """The first line that is no title or comment, and its cells if it is the header."""
+def top_of(
+    head: dict[int, Cells], shape: str, separator: str, has_header: bool
+) -> tuple[int, Cells]:
+    # The first line that is no title or comment, and its cells if it is the header.
     roles = "".join(
         [role_of(head[i], shape, separator) if i in head else "_" for i in range(max(head) + 1)]
     )
-    pattern = TO_HEADER_IN_WORDS if separator == " " and shape.count("n") > 1 else TO_HEADER
+    pattern = TO_HEADER_IN_WORDS if matches(" nn+", separator + shape) else TO_HEADER
     if found := search(rf"\A(?:{pattern})", roles):
         first = found.end() - 1
         return first, ["", *head[first]] if roles[first] == "s" else head[first]
@@ -1423,7 +1424,7 @@ def top_of(head: Head, shape: str, separator: str, has_header: bool) -> tuple[in
 
 
 def arff(data: bytes) -> Any:
-    """An ARFF file with its comments emptied and its quotes as in CSV, and its layout."""
+    # An ARFF file with its comments emptied and its quotes as in CSV, and its layout.
     import re
 
     def plain(found: Any) -> bytes:
@@ -1442,23 +1443,24 @@ def arff(data: bytes) -> Any:
 
 
 def batches_of(data: bytes, layout: Layout, rows: Ids, comments: Ids) -> Iterator[Any]:
-    """Some rows at a time, as the cells of each field. Each line's number goes into a list."""
+    # Some rows at a time, as the cells of each field. Each line's number goes into a list.
     shape = layout.shape
     width = len(layout.shape)
     lines = lines_of(data, layout.separator, layout.start)
-    padding = [""] * width
-    while some := list(islice(lines, 1 + BATCH // width)):
+    while some := list(islice(lines, BATCH)):
         progress.show("reading")
         batch = []
         for number, cells in some:
             if cells[0].startswith(("#", "%")) and role_of(cells, shape, layout.separator) in "tsh":
                 comments.append(number)
-            elif len(cells) == width or fits(cells, shape):
-                rows.append(number)
-                batch.append([*cells, *padding])
-            else:
-                fault = f"{len(cells)} fields or a stray quote, where the rows have {width}"
-                raise InputError(f"line {number}: {fault}")
+                continue
+            if len(cells) != width:
+                if not fits(cells, shape):
+                    fault = f"{len(cells)} fields or a stray quote, where the rows have {width}"
+                    raise InputError(f"line {number}: {fault}")
+                cells = [*cells, *[""] * width]
+            rows.append(number)
+            batch.append(cells)
         if batch:
             yield list(islice(zip(*batch), width))
 
@@ -1500,8 +1502,9 @@ def other_table(data: bytes, layout: Layout, options: Options, like: Table | Non
             cells = re.sub(DECORATION, "", text).replace("\u2212", "-").encode().split(b"\0")
             values = [java_float(cell or b"nan") for cell in cells[1:-1]]
         columns.append(stored(values))
-    kept = [row for row, length in enumerate(map(hypot, *columns)) if length >= 0]  # Not nan.
-    if len(kept) < n:
+    kept: Rows = range(n)
+    if not all(map(in_range, columns)):  # Then some are nan, which stands for missing.
+        kept = [row for row, x in enumerate(map(hypot, *columns)) if x <= MAX_MAGNITUDE]
         if not (kept and options.skip_missing):
             line = lines[min({*range(n)} - {*kept})]
             advice = "give --skip-missing" if kept else "fill them in"
@@ -1514,15 +1517,15 @@ def other_table(data: bytes, layout: Layout, options: Options, like: Table | Non
     says_so = any(matches(TOTAL, text.rsplit("\0", 2)[1]) for text in texts)
     if any(sums) if says_so else n > 5 and texts[1:] and all(sums):
         raise InputError(f"line {lines[-1]}: this row is the total of the others; remove it")
-    return Table(data, layout, fields, within_range(columns), label, n, kept, left_out)
+    return Table(data, layout, fields, columns, label, n, kept, left_out)
 
 
 def floats_in(text: str) -> Floats:
-    return floats(text[1:-1].encode(errors="replace").split(b"\0"))
+    return floats(text[1:-1].replace("_", "!").encode(errors="replace").split(b"\0"))
 
 
 def roles_of(texts: Cells, layout: Layout, options: Options, like: Table | None) -> Any:
-    """The fields that are coordinates, and the one that is the label, if any."""
+    # The fields that are coordinates, and the one that is the label, if any.
     everything = range(len(texts))
     names = list(map(layout.name, everything))
     if like and layout.names and like.layout.names:
@@ -1546,7 +1549,7 @@ def roles_of(texts: Cells, layout: Layout, options: Options, like: Table | None)
 
 
 def is_key(field: int, text: str, layout: Layout, options: Options) -> bool:
-    """Whether a field of numbers names the rows or their classes."""
+    # Whether a field of numbers names the rows or their classes.
     name: Any = layout.names and layout.names[field]
     is_named = matches(f"{KEY}|{CLASS}", name) if name else field == 0 and layout.names
     if field and not is_named or search(r"[.,]\d*[1-9]", text):  # Fractions are measurements.
@@ -1564,7 +1567,7 @@ def is_key(field: int, text: str, layout: Layout, options: Options) -> bool:
 
 
 def find(word: str, names: Cells) -> Rows:
-    """The fields that a number, a range of numbers or a name stands for."""
+    # The fields that a number, a range of numbers or a name stands for.
     if span := matches(r"([1-9]\d{0,8})(?:-(\d{1,9}))?", word):
         low, high = map(int, span.groups(span[1]))
         if low <= high <= len(names):
@@ -1583,15 +1586,14 @@ POWER_STEPS = 80  # Enough to part two components whose variances differ by a tw
 
 
 def sample_of(rows: Rows, size: int) -> Rows:
-    """All the rows or so many of them: always the same, but with no stride to match a pattern."""
+    # All the rows or so many of them: always the same, but with no stride to match a pattern.
     return [rows[i] for i in forgy(len(rows), min(len(rows), size), "sample")]
 
 
-def silhouettes(columns: Columns, members: dict[int, Ids]) -> tuple[Any, str]:
-    """Each cluster's mean silhouette (Rousseeuw, 1987), and in words the mean of all.
-
-    A point that is alone scores 0. Where the rows are many, each cluster is sampled.
-    """
+def silhouettes(columns: Columns, members: dict[int, Ids]) -> Any:
+    # Each cluster's mean silhouette (Rousseeuw, 1987), and in words the mean of all.
+    #
+    # A point that is alone scores 0. Where the rows are many, each cluster is sampled.
 
     def silhouette(point: Point, own: int) -> float:
         apart = {
@@ -1616,19 +1618,18 @@ def silhouettes(columns: Columns, members: dict[int, Ids]) -> tuple[Any, str]:
 
 
 def adjusted_rand(*counts: Iterable[int]) -> float:
-    """Hubert and Arabie's index (1985), from a class table's cells, its two margins and its n."""
+    # Hubert and Arabie's index (1985), from a class table's cells, its two margins and its n.
     both, a, b, pairs = [sum(m * (m - 1) for m in sizes) for sizes in counts]
     return 2 * (both * pairs - a * b) / ((a + b) * pairs - 2 * a * b)
 
 
 def components(columns: Columns) -> Iterator[Any]:
-    """For each principal component in turn, the points' places on it and its share of the variance.
-
-    This is the power method. What a component explains is taken out before the next is sought.
-    """
+    # For each principal component in turn, the points' places on it and its share of the variance.
+    #
+    # This is the power method. What a component explains is taken out before the next is sought.
 
     def product(vectors: Points, weights: Floats) -> Floats:
-        """Each vector times the weights made of length 1. math.dist is far faster than sum."""
+        # Each vector times the weights made of length 1. math.dist is far faster than sum.
         length = hypot(*weights) or 1
         plus, minus = zip(*[(x / length, -x / length) for x in weights])
         return [(dist(vector, minus) ** 2 - dist(vector, plus) ** 2) / 4 for vector in vectors]
@@ -1659,7 +1660,7 @@ FORMULA = rf"(?<=\0)(?=\s*[-+=@])(?!({NUMBER}|{MISSING})\0)"  # Text that a spre
 
 
 def centers_of(table: Table, result: Clustering) -> Points:
-    """The centers in the file's units. DBSCAN has none to show."""
+    # The centers in the file's units. DBSCAN has none to show.
     if result.medoids or not isinstance(result, Partition):
         return points_at(table.values, result.medoids)
     homes = [tuple([a + x * b for x, (a, b) in zip(c, table.units)]) for c in result.centers]
@@ -1667,13 +1668,13 @@ def centers_of(table: Table, result: Clustering) -> Points:
 
 
 def printable(text: str, length: int = 1000) -> str:
-    """The text with its control characters and invalid bytes as escapes, cut if it is long."""
+    # The text with its control characters and invalid bytes as escapes, cut if it is long.
     text = "".join([c if c.isprintable() else ascii(c)[1:-1].replace("udc", "x") for c in text])
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
 def cells_of(table: Table) -> Iterable[Any]:
-    """Some of the file's rows at a time, as the cells of each field."""
+    # Some of the file's rows at a time, as the cells of each field.
     if table.layout.form != LABELED:
         return batches_of(table.data, table.layout, [], [])
     width = len(table.layout.shape)
@@ -1684,7 +1685,7 @@ def cells_of(table: Table) -> Iterable[Any]:
 
 
 def labels_of(table: Table) -> Cells:
-    """The label of each row that was kept, if there are labels."""
+    # The label of each row that was kept, if there are labels.
     if table.label is None:
         return []
     labels = [cell.strip() for batch in cells_of(table) for cell in batch[table.label]]
@@ -1702,12 +1703,12 @@ def what_was_read(table: Table) -> Any:
         "Columns left out": ", ".join(map(layout.name, sorted(others))),
         "Lines left out": ", ".join(map(str, table.left_out)),
         "Rows skipped": table.size - len(table.kept),
-        "Scaled": table.units and "yes; distances and the WCSS are in scaled units",
+        "Distances": table.units and "in scaled units",
     }
 
 
 def note_on(table: Table) -> str:
-    """The choices that reading made, in one line. The assignments' forms leave none."""
+    # The choices that reading made, in one line. The assignments' forms leave none.
     if table.may_lack_labels:
         return "the first column is taken as labels; if it is a coordinate, give --label none"
     if table.layout.form in (LABELED, COUNTED):
@@ -1719,7 +1720,7 @@ def note_on(table: Table) -> str:
 
 
 def id_cells(table: Table, ids: Ids) -> Text:
-    """Each of the file's rows' ids as text, with NA for a row that was skipped."""
+    # Each of the file's rows' ids as text, with NA for a row that was skipped.
     cells = map(str, ids)
     if len(ids) == table.size:
         return cells
@@ -1727,7 +1728,7 @@ def id_cells(table: Table, ids: Ids) -> Text:
 
 
 def table_text(table: Table, ids: Ids) -> Text:
-    """The file's rows with a last column of ids, under a header."""
+    # The file's rows with a last column of ids, under a header.
     import re
 
     layout = table.layout
@@ -1747,7 +1748,7 @@ def table_text(table: Table, ids: Ids) -> Text:
 
 
 def report(table: Table, result: Clustering) -> Text:
-    """The second assignment's format. Every number reads back exactly."""
+    # The second assignment's format. Every number reads back exactly.
     d = len(table.fields)
     yield (
         f"% {d} dimensions\n% {len(result.ids)} points\n% {result.k} clusters/centroids\n"
@@ -1758,7 +1759,7 @@ def report(table: Table, result: Clustering) -> Text:
 
 
 def summary(table: Table, result: Clustering) -> Text:
-    """Plain text for people: what was read, what was done, and what was found."""
+    # Plain text for people: what was read, what was done, and what was found.
     from textwrap import fill
 
     members = members_of(result.ids)
@@ -1790,7 +1791,7 @@ def summary(table: Table, result: Clustering) -> Text:
 
 
 def class_table(labels: Cells, ids: Ids) -> str:
-    """The classes against the clusters, if the labels name classes."""
+    # The classes against the clusters, if the labels name classes.
     from collections import Counter
 
     classes = Counter(labels)
@@ -1810,8 +1811,8 @@ def class_table(labels: Cells, ids: Ids) -> str:
 
 
 def aligned(columns: Any) -> str:
-    """Each name that has values, as a column. Past the page's edge, the columns go on below."""
-    lines: list[str] = []
+    # Each name that has values, as a column. Past the page's edge, the columns go on below.
+    lines: Any = []
     for name, values in filter(itemgetter(1), columns):
         cells = [printable(name, 24), *map("{:.7g}".format, values)]
         width = max(map(len, cells)) + 2
@@ -1863,7 +1864,7 @@ SVG = """\
 
 
 def axis(values: Floats, start: int, length: int, span: float) -> Any:
-    """A function from the values to pixels, and round values for ticks. It covers at least span."""
+    # A function from the values to pixels, and round values for ticks. It covers at least span.
     low = min(values)
     high = max(values)
     span = 1.1 * max(span, high - low, abs(high) / 1e10, TINY) if low < high else abs(low) + 1
@@ -1888,14 +1889,14 @@ class Picture(list[str]):
         self.append(f'<path d="{steps}" stroke="{color}" stroke-width="{width}"/>')
 
     def marks(self, j: int, places: Any, size: float = 7) -> None:
-        """The marker of cluster j at each place. Noise is grey."""
+        # The marker of cluster j at each place. Noise is grey.
         shape = SHAPES[max(j, 0) // 7 % 4]
         color = COLORS[j % 7] if j >= 0 else "#b4b4b4"
         steps = "".join([f"M{x} {y}{shape}" for x, y in places])
         self.path(steps, color, size if shape == "h0" else 1.4)
 
     def panel(self, height: int, names: Cells, xs: Floats, ys: Floats, span: float = 0) -> Any:
-        """Add a panel, and return its two axes' functions. An axis with no name has no ticks."""
+        # Add a panel, and return its two axes' functions. An axis with no name has no ticks.
         self.bottom = bottom = self.bottom + 64 + height
         x, x_ticks = axis(xs, 0, SIDE, span)
         y, y_ticks = axis(ys, bottom, -height, span)
@@ -1909,14 +1910,14 @@ class Picture(list[str]):
         return x, y
 
     def curve(self, names: Cells, ys: Floats, marked: int) -> None:
-        """A panel of values for 1, 2, 3..., with an upright line at one of those."""
+        # A panel of values for 1, 2, 3..., with an upright line at one of those.
         line = {k: v for k, v in enumerate(ys, 1) if abs(v) < inf}
         x, y = self.panel(200, names, [1, max(6, len(ys))], [*line.values()] or [0])
         self.path("M" + "L".join([f"{x(k)} {y(line[k])}" for k in line]), COLORS[0], 2)
         self.path(f"M{x(marked)} {self.bottom}v-200", COLORS[3])
 
     def save(self, path: str) -> None:
-        """Write beside the path and then rename, so that a failure leaves an earlier picture."""
+        # Write beside the path and then rename, so that a failure leaves an earlier picture.
         part = f"{path}.{os.getpid()}"
         try:
             with open(part, "wb") as file:
@@ -1928,7 +1929,7 @@ class Picture(list[str]):
 
 
 def picture_of(table: Table, result: Clustering) -> Picture:
-    """The clusters, their legend, and any curves or dendrogram."""
+    # The clusters, their legend, and any curves or dendrogram.
     from collections import Counter
 
     picture = Picture()
@@ -1948,7 +1949,7 @@ def picture_of(table: Table, result: Clustering) -> Picture:
         picture.marks(j, [(SIDE + 30, y)])
         picture.text(SIDE + 42, y + 4, words)
     if curves := result.curves:
-        picture.curve(["k", "log WCSS"], [*map(log_of, curves["WCSS"])], result.k)
+        picture.curve(["k", "log WCSS"], list(map(log_of, curves["WCSS"])), result.k)
         if curves["gap"]:
             picture.curve(["k", "gap"], curves["gap"], result.k)
     if result.merges:
@@ -1959,7 +1960,7 @@ def picture_of(table: Table, result: Clustering) -> Picture:
 def draw_points(
     picture: Picture, table: Table, result: Clustering, rows: Rows, names: Cells
 ) -> None:
-    """These rows and the centers: on a strip, on the two columns, or on principal components."""
+    # These rows and the centers: on a strip, on the two columns, or on principal components.
     d = len(table.fields)
     ids = [result.ids[row] for row in rows]
     axes = [*map(table.layout.name, table.fields), ""]
@@ -1983,7 +1984,7 @@ def draw_points(
 
 
 def draw_dendrogram(picture: Picture, result: Clustering, names: Cells) -> None:
-    """The top merges, at heights of sqrt(2 * added WCSS). A leaf shows its cluster and any name."""
+    # The top merges, at heights of sqrt(2 * added WCSS). A leaf shows its cluster and any name.
     merges = result.merges[1 - FEW :]
     leaves = [0]
     tips = {}
@@ -2059,7 +2060,7 @@ class Team:
         return items[self.rank :: self.size]
 
     def pool(self, items: Any) -> Any:
-        """The items that all the members bring, in order of rank."""
+        # The items that all the members bring, in order of rank.
         if self.rank:
             self.send(items)
             items = []
@@ -2077,8 +2078,8 @@ class Team:
             marshal.dump(marshal.dumps(message), link)
             link.flush()
 
-    def map(self, task: str, function: Callable[[Any], T], jobs: Sequence[Any]) -> list[T]:
-        """Equivalent to: list(map(function, jobs))"""
+    def map(self, task: str, function: Callable[..., T], jobs: Any) -> list[T]:
+        # Equivalent to: list(map(function, jobs))
         results = [(i, function(jobs[i])) for i in tracked(task, self.share(range(len(jobs))))]
         return [result for _, result in sorted(self.pool(results))]
 
@@ -2087,7 +2088,7 @@ ALONE = Team()
 
 
 def in_team(columns: Columns, runs: float, work: Callable[..., T], *more: Any) -> T:
-    """work(columns, *more, team), with as many processes as so many runs repay and are allowed."""
+    # work(columns, *more, team), with as many processes as so many runs repay and are allowed.
     values = len(columns[0]) * (len(columns) + 5)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     room = TEAM_BYTES // (PROCESS_BYTES + VALUE_BYTES * values)
@@ -2130,8 +2131,8 @@ def in_team(columns: Columns, runs: float, work: Callable[..., T], *more: Any) -
 
 # == The command line ===================================================================
 #
-# The only section that touches files and prints. dbscan.py shares all but the last part of it.
-# Uses every other section.
+# What both commands do around their clustering. Only this section reads files and prints.
+# Uses: The engine (for new rows), Reading, Describing, Drawing, Long work.
 
 MAX_BYTES = 200_000_000
 
@@ -2145,22 +2146,6 @@ SHARED_HELP = """\
   --standardize           first turn each column into z-scores
   --plot FILE.svg         also draw the clusters
   -h, --help, --version
-"""
-HELP = f"""\
-usage: kmeans.py FILE K [options]     start from the first K rows; print ids
-       kmeans.py K [options] < FILE   start from random rows; print a report
-  --output ids|table|report|summary
-  --method kmeans|medoids|ward
-  --init first|forgy|kmeans++
-  --restarts N            keep the best of N runs (1; with --gap or --elbow, 10)
-  --seed NUMBER           repeat a random run exactly
-  --gap, --elbow          choose the best k from 1 to K
-  --references N          how many reference sets --gap draws (100)
-  --assign NEW            print the clusters of the rows in the file NEW
-{SHARED_HELP}examples:
-  python kmeans.py data.txt 2
-  python kmeans.py 10 --gap < in.dat > out.dat
-  python kmeans.py iris.csv 3 --restarts 10 --output summary --plot iris.svg
 """
 # Wrong commands: a pattern for the options in alphabetical order, and below it the message.
 MISUSES = """\
@@ -2237,7 +2222,7 @@ class Job:
     notes: Cells = ()  # For standard error, if all goes well.
 
     def run(self, name: str, usage: str, work: Any, argv: Cells) -> int:
-        """Do the work, print its output or one line of error, and return the exit status."""
+        # Do the work, print its output or one line of error, and return the exit status.
         status = 1
         if os.isatty(2):
             progress.due = monotonic() + 1
@@ -2292,7 +2277,7 @@ class Job:
         return table
 
     def finish(self, table: Table, result: Clustering, form: str) -> Text:
-        """Write any picture, and return the output in this form."""
+        # Write any picture, and return the output in this form.
         options = self.options
         ids = result.ids
         shown = table
@@ -2313,8 +2298,30 @@ def show_progress(step: str) -> None:
     print(f"{step:60}", end="\r", file=sys.stderr, flush=True)
 
 
+# == The kmeans command =================================================================
+#
+# Which method the options ask for. Uses: the methods, Long work, The command line.
+
+HELP = f"""\
+usage: kmeans.py FILE K [options]     start from the first K rows; print ids
+       kmeans.py K [options] < FILE   start from random rows; print a report
+  --output ids|table|report|summary
+  --method kmeans|medoids|ward
+  --init first|forgy|kmeans++
+  --restarts N            keep the best of N runs (1; with --gap or --elbow, 10)
+  --seed NUMBER           repeat a random run exactly
+  --gap, --elbow          choose the best k from 1 to K
+  --references N          how many reference sets --gap draws (100)
+  --assign NEW            print the clusters of the rows in the file NEW
+{SHARED_HELP}examples:
+  python kmeans.py data.txt 2
+  python kmeans.py 10 --gap < in.dat > out.dat
+  python kmeans.py iris.csv 3 --restarts 10 --output summary --plot iris.svg
+"""
+
+
 def cluster_file(job: Job) -> Text:
-    """Run the method that the options ask for. The form of the command picks the defaults."""
+    # The form of the command picks the defaults; the file's content never does.
     options = job.options
     *paths, word = options.words or [""]
     if paths[1:] or not (paths or word[-1:].isdecimal()):
@@ -2348,7 +2355,7 @@ def main(argv: Cells) -> int:
 
 
 def launch(command: Any = main) -> NoReturn:
-    """The entry point, which alone changes the process and ends it."""
+    # The entry point, which alone changes the process and ends it.
     if sys.implementation.name == "cpython":  # It counts references, and we make few cycles.
         gc.disable()
     sys.stdout = TextIOWrapper(open(1, "wb"), "utf-8", "surrogateescape", "\n")  # noqa: SIM115
