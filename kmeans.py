@@ -78,7 +78,7 @@ if TYPE_CHECKING:
 else:
 
     class Record:
-        """Named fields that never change, like those of a NamedTuple."""
+        # Named fields that never change, like those of a NamedTuple.
 
         def __init__(self, *values, **named):
             vars(self).update(zip(type(self).__annotations__, values), **named)
@@ -87,7 +87,7 @@ else:
             raise AttributeError(name)
 
     class lazy:
-        """An attribute that is worked out on first use, like a cached_property."""
+        # An attribute that is worked out on first use, like a cached_property.
 
         def __init__(self, method):
             self.method = method
@@ -218,7 +218,7 @@ ALIKE = 1 + 1e-12  # Totals within this factor count as equal: math.dist's last 
 
 
 class Starts:
-    """How the runs begin: "first", "forgy", "kmeans++", or a list of centers."""
+    # How the runs begin: "first", "forgy", "kmeans++", or a list of centers.
 
     def __init__(self, init: Any, restarts: int, seed: object):
         self.numbers = range(whole("restarts", restarts))
@@ -454,7 +454,7 @@ def numbered(heads: Ids) -> Any:
 
 
 class Medoids:
-    """Some rows, and each point's distances to the nearest of them and to the second nearest."""
+    # Some rows, and each point's distances to the nearest of them and to the second nearest.
 
     def __init__(self, points: Points):
         self.points = points
@@ -596,7 +596,7 @@ def columns_of(points: Any) -> Columns:
         if len(set(map(len, rows))) > 1:
             raise TypeError("their lengths differ")
         columns = [stored(column) for column in zip(*rows)]  # This takes no text.
-    except (TypeError, OverflowError, StructError) as error:
+    except (TypeError, AttributeError, OverflowError, StructError) as error:
         raise InputError(f"the points are not rows of numbers: {error}") from None
     return within_range(columns)
 
@@ -630,6 +630,8 @@ def stored(values: Floats) -> Any:
 
 def picked(columns: Columns, rows: Rows) -> Columns:
     # The columns of just these rows.
+    if isinstance(rows, range):
+        return [column[rows.start : rows.stop : rows.step] for column in columns]
     pick = itemgetter(0, 0, *rows)  # It returns a tuple only for two rows or more.
     return [pick(column)[2:] for column in columns]
 
@@ -679,22 +681,22 @@ def scaled(columns: Columns, units: Units) -> Columns:
 #
 # Near points are grouped into blocks. The grouping affects only speed. Uses: Points, Long work.
 
-BLOCK = 600  # Plus the root of n, the points to a block: fewer prune better, more spread the calls.
+BLOCK = 400  # Plus the root of n, the points to a block: fewer prune better, more spread the calls.
 FEW_DIMENSIONS = 4  # Where points spread in more directions, cuts would prune nothing,
-UNCUT = 6  # and a block may be so many times as large.
+UNCUT = 8  # and a block may be so many times as large.
 SAMPLE = 32  # Points of each block that are looked at, to decide where to cut.
 STRAY = 3  # A point so many times as far out as most is a stray. Its square blurs a block.
 
 
 class Block:
-    """Some rows and their columns. Each point is within radius of the middle, by its gap."""
+    # Some rows and their columns. Each point is within radius of the middle, by its gap.
 
     def __init__(self, columns: Columns, rows: Rows):
         self.columns = list(map(stored, columns))
         self.rows = rows
         self.middle = tuple([sum(column) / len(column) for column in columns])
         self.gaps = stored(list(map(dist, zip(*columns), repeat(self.middle))))
-        self.radius: float = max(self.gaps) * (1 + slop(len(columns))) + TINY
+        self.radius = max(self.gaps) * (1 + slop(len(columns))) + TINY
 
 
 def cut(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
@@ -704,7 +706,7 @@ def cut(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
     n = len(rows)
     size = BLOCK + isqrt(len(columns[0]))
     wanted = max(shares, round(n / size))
-    if wanted < 2:
+    if wanted < 3 and shares == 1:
         return [rows]
     sample = map(sorted, picked(columns, rows[:: n // SAMPLE + 1]))
     widths = [xs[~(len(xs) // 16)] - xs[len(xs) // 16] + TINY for xs in sample]  # No outliers.
@@ -764,7 +766,7 @@ def unpacked(lanes: int, n: int) -> memoryview:
 
 
 class Lanes:
-    """A block's points in lanes, to find all their nearest centers at once."""
+    # A block's points in lanes, to find all their nearest centers at once.
 
     def __init__(self, block: Block, codes: Ids):
         self.block = block
@@ -775,11 +777,10 @@ class Lanes:
     @lazy
     def grid(self) -> Ids:
         # For each column, GRID plus the points' rounded offsets. Most blocks never need it.
-        block = self.block
         grid = []
-        scale = GRID / block.radius
+        scale = GRID / self.block.radius
         shift = ROUNDER + GRID
-        for column, middle in zip(block.columns, block.middle):
+        for column, middle in zip(self.block.columns, self.block.middle):
             halves = stored([(x - middle) * scale + shift for x in column]).cast("B").cast("I")
             grid.append(packed(halves[sys.byteorder == "big" :: 2]))
         return grid
@@ -787,9 +788,9 @@ class Lanes:
     def flagged(self, lanes: int) -> Iterator[int]:
         # The number of each lane whose flag is set.
         if flags := lanes & self.tops:
-            find = flags.to_bytes(4 * len(self.codes), sys.byteorder).find
+            marks = flags.to_bytes(4 * len(self.codes), sys.byteorder)
             at = -1
-            while (at := find(128, at + 1)) >= 0:
+            while (at := marks.find(128, at + 1)) >= 0:
                 yield at >> 2
 
     def differing(self, a: memoryview, b: memoryview) -> Iterator[int]:
@@ -812,6 +813,9 @@ class Lanes:
             start = best - ones * (floor(handicap * gain) + GRID * sum(weights))
             ahead = sum(map(mul, self.grid, weights), start)  # This is best less j's score,
             wins = ahead & tops  # so the flag stays where j is no farther.
+            if not wins:
+                doubts |= ahead + margin
+                continue
             mask = wins - (wins >> 31)  # All the other bits of those lanes.
             best -= ahead & mask
             ids ^= (ids ^ ones * j) & mask
@@ -821,11 +825,10 @@ class Lanes:
 
 
 class Tally:
-    """Codes a point as one int, in lanes of 64 bits: a count of 1, its coordinates, its row.
-
-    A coordinate is rounded once, to whole steps, so totals of codes never drift further. The
-    rows only make it rare for two different clusters to have the same total.
-    """
+    # Codes a point as one int, in lanes of 64 bits: a count of 1, its coordinates, its row.
+    #
+    # A coordinate is rounded once, to whole steps, so totals of codes never drift further. The
+    # rows only make it rare for two different clusters to have the same total.
 
     def __init__(self, steps: Floats):
         self.steps = steps
@@ -898,7 +901,7 @@ def step_and_drift(column: Floats) -> tuple[float, float]:
 
 
 class Space:
-    """Points made ready for any number of runs. Each member of the team holds its share."""
+    # Points made ready for any number of runs. Each member of the team holds its share.
 
     def __init__(self, columns: Columns, team: Team):
         self.columns = columns
@@ -921,7 +924,7 @@ class Space:
 
 
 class Contest(Record):
-    """The centers that could win a point of a block."""
+    # The centers that could win a point of a block.
 
     favorite: int
     rivals: dict[int, float]  # Each one's handicap, by id.
@@ -930,7 +933,7 @@ class Contest(Record):
 
 
 class Run:
-    """The state of one run of Lloyd's algorithm."""
+    # The state of one run of Lloyd's algorithm.
 
     passes = 0
     drift = 0.0  # How far any of the centers may be from the true one.
@@ -1095,7 +1098,7 @@ TABLE = "a table"
 
 
 class Layout(Record):
-    """How a file's lines become rows of cells. A field is one cell of every row, counted from 0."""
+    # How a file's lines become rows of cells. A field is one cell of every row, counted from 0.
 
     form: str
     shape: str  # For each field, n if it is declared or seen to hold numbers, or else T.
@@ -1110,7 +1113,7 @@ class Layout(Record):
 
 
 class Table(Record):
-    """What was read."""
+    # What was read.
 
     data: bytes
     layout: Layout
@@ -1417,7 +1420,7 @@ def top_of(
         first = found.end() - 1
         return first, ["", *head[first]] if roles[first] == "s" else head[first]
     first = search("[rx]|$", roles).start()
-    lines = [cells for number, cells in head.items() if number >= first]
+    lines = [head[number] for number in head if number >= first]
     numbers = [" ".join(compress(cells, map(str.islower, kinds_of(cells)))) for cells in lines]
     is_header = has_header or search(NUMBERS_AS_NAMES, "\n".join(numbers))
     return first, head.get(first, ()) if is_header else ()
@@ -1582,7 +1585,7 @@ def find(word: str, names: Cells) -> Rows:
 # Figures that judge or show a clustering. Uses: Starts (its generator), Points.
 
 SILHOUETTE_WORK = 5_000_000  # Pairs of sampled rows, times (columns + 10).
-POWER_STEPS = 80  # Enough to part two components whose variances differ by a twentieth.
+POWER_STEPS = 60  # Enough to part two components whose variances differ by a tenth.
 
 
 def sample_of(rows: Rows, size: int) -> Rows:
@@ -1646,7 +1649,7 @@ def components(columns: Columns) -> Iterator[Any]:
             length = hypot(*weights) or TINY
             if dist(before, weights) < length / 1e4:
                 break
-        yield places, length * length
+        yield [x * total for x in places], length * length
         columns = [[x - w / length * y for x, y in zip(xs, places)] for xs, w in zip(down, weights)]
 
 
@@ -1876,7 +1879,7 @@ def axis(values: Floats, start: int, length: int, span: float) -> Any:
 
 
 class Picture(list[str]):
-    """The parts of an SVG."""
+    # The parts of an SVG.
 
     bottom = 20  # Of the latest panel.
 
@@ -1939,7 +1942,7 @@ def picture_of(table: Table, result: Clustering) -> Picture:
     rows = sorted(sample_of(range(n), min(MOST_POINTS, MOST_VALUES // len(table.fields) + FEW)))
     names = labels if n <= FEW and len(set(labels)) == n else ()
     thinning = f"; thinned to {len(rows):,} of {n:,} points" if len(rows) < n else ""
-    picture.text(0, 50, f"{result.facts['Method']}; {result.k:,} clusters{thinning}", "title")
+    picture.text(0, 50, f"{result.facts['Method']}; k = {result.k:,}{thinning}", "title")
     draw_points(picture, table, result, rows, names)
     for y, j in zip(range(90, 540, 16), sorted(members)):
         size = len(members[j])
@@ -2018,7 +2021,7 @@ VALUE_BYTES = 40  # For each value that a process holds, with 5 more values for 
 
 
 class Progress:
-    """Passes word of the work to a listener, at most ten times a second."""
+    # Passes word of the work to a listener, at most ten times a second.
 
     due = inf
     step = ""  # The latest that was passed on.
@@ -2047,10 +2050,9 @@ def tracked(task: str, items: Sequence[T]) -> Iterator[T]:
 
 
 class Team:
-    """Processes that all run the same code, each on its share of the work.
-
-    The first, of rank 0, has a link to each of the others.
-    """
+    # Processes that all run the same code, each on its share of the work.
+    #
+    # The first, of rank 0, has a link to each of the others.
 
     rank = 0
     size = 1
@@ -2165,7 +2167,7 @@ MISUSES = """\
 
 
 class Options(Record):
-    """A command's words and its options, named as in the help. One that was not given is ""."""
+    # A command's words and its options, named as in the help. One that was not given is "".
 
     words: Cells
 
@@ -2216,7 +2218,7 @@ def parse(argv: Cells, usage: str) -> Options:
 
 
 class Job:
-    """What both scripts do around their clustering: input, output and failure."""
+    # What both scripts do around their clustering: input, output and failure.
 
     source = ""  # The file in hand, which an error names.
     notes: Cells = ()  # For standard error, if all goes well.
@@ -2278,15 +2280,14 @@ class Job:
 
     def finish(self, table: Table, result: Clustering, form: str) -> Text:
         # Write any picture, and return the output in this form.
-        options = self.options
         ids = result.ids
         shown = table
-        if options.assign:
-            shown = self.read(options.assign, table)
+        if new := self.options.assign:
+            shown = self.read(new, table)
             ids = assigned(shown.columns, result.centers)
-        if options.plot:
-            self.source = options.plot
-            picture_of(table, result).save(options.plot)
+        if plot := self.options.plot:
+            self.source = plot
+            picture_of(table, result).save(plot)
         if form == "ids":
             return "\n".join(id_cells(shown, ids)), "\n"
         if form == "table":
@@ -2295,7 +2296,7 @@ class Job:
 
 
 def show_progress(step: str) -> None:
-    print(f"{step:60}", end="\r", file=sys.stderr, flush=True)
+    os.write(2, f"{step:60}\r".encode())
 
 
 # == The kmeans command =================================================================

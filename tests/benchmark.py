@@ -1,9 +1,11 @@
-"""Whole-process time and peak memory: python tests/benchmark.py [features|shapes] [--rows N]
+"""Whole-process time and peak memory: python tests/benchmark.py [PART...] [--rows N]
 
-features  each format, start, output and search, on N, 10 N and 100 N rows
-shapes    inputs that trip naive speed-ups: duplicates, lattices, outliers, large K or EPS
+peers     blobs and data shaped like real work, beside scikit-learn where that is installed
+features  each format, option and Python call on N and 100 N rows, against the plain run
+shapes    further kinds of input, and those that trip naive speed-ups
+growth    DBSCAN on n and on 10 n rows
 
-Where scikit-learn is installed, it is timed on the same file. Nothing here passes or fails.
+Each time is the best of up to 3 runs. Nothing here passes or fails.
 """
 
 import argparse
@@ -12,10 +14,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from random import Random
 
+import shapes
 from measure import measure
-from support import ROOT, command, generate
+from support import ROOT, command
 
 ROWS = "points = [list(map(float, line.split()[1:])) for line in open(sys.argv[1])]"
 ARRAY = (
@@ -24,149 +26,159 @@ ARRAY = (
     "from sklearn.cluster import DBSCAN, KMeans"
 )
 FORMATS = {  # The head of the file, and a row.
-    "rows": ("", "{0} {1} {2} {3}\n"),
-    "counted": ("% 3 dimensions\n% {n} points\n", "{1} {2} {3}\n"),
-    "csv": ("x,y,z,kind\n", "{1},{2},{3},{0}\n"),
-    "german": ("x;y;z;Art\n", '{1};{2};{3};"{0}"\n'),
-    "spaces": ('"x" "y" "z"\n', '"{0}" {1} {2} {3}\n'),
-    "arff": (
-        "@relation r\n" + "@attribute x real\n" * 3 + "@attribute c string\n@data\n",
-        "{1},{2},{3},{0}\n",
-    ),
+    "counted": ("% 3 dimensions\n% {n} points\n", "{} {} {}\n"),
+    "bare": ("", "{} {} {}\n"),
+    "csv": ("x,y,z,kind\n", "{},{},{},p\n"),
+    "german": ("x;y;z;Art\n", '{};{};{};"p"\n'),
+    "arff": ("@relation r\n" + "@attribute x real\n" * 3 + "@data\n", "{},{},{}\n"),
 }
-
-
-def first_k(k):
-    return f"KMeans({k}, init=X[:{k}], n_init=1, tol=0, max_iter=10**6)"
-
-
-def by_density(eps):
-    return f"DBSCAN({eps}, min_samples=d)"
+# A case is a shape, its rows and columns, and commands without their FILE.
+PEERS = [
+    ("blobs", 1000, 10, "kmeans 5; dbscan 0.15"),
+    ("blobs", 100_000, 2, "kmeans 10; kmeans 10 --restarts 10; dbscan 0.005"),
+    ("pixels", 100_000, 3, "kmeans 16"),
+    ("amounts", 50_000, 5, "kmeans 8; kmeans 8 --restarts 10; dbscan 5"),
+    ("ratings", 30_000, 40, "kmeans 12"),
+    ("places", 100_000, 2, "kmeans 30; dbscan 0.05 --min-pts 100"),
+    ("topics", 3000, 300, "kmeans 20; dbscan 0.2 --min-pts 2"),
+]
+SHAPES = [
+    ("pixels", 300_000, 3, "kmeans 8"),
+    ("amounts", 200_000, 4, "kmeans 12"),
+    ("ratings", 20_000, 100, "kmeans 10"),
+    ("places", 300_000, 2, "kmeans 100"),
+    ("sentinels", 100_000, 5, "kmeans 10; dbscan 0.03"),
+    ("clicks", 100_000, 4, "kmeans 12"),
+    ("one_zero", 4000, 600, "kmeans 2; dbscan 1"),
+    ("copies", 200_000, 2, "kmeans 10; kmeans 100; dbscan 0.1; dbscan 0"),
+    ("diagonals", 200_000, 2, "dbscan 0.007; dbscan 0.007 --min-pts 100"),
+    ("blobs", 100_000, 2, "kmeans 10 --elbow; kmeans 1000; dbscan --suggest"),
+    ("blobs", 1_000_000, 2, "kmeans 10; dbscan 0.002"),
+    ("blobs", 5000, 2, "kmeans 10 --method medoids"),
+    ("blobs", 20_000, 2, "kmeans 10 --method ward"),
+    ("topics", 2000, 400, "kmeans 5; kmeans 5 --plot PLOT"),
+    ("topics", 2500, 1536, "dbscan 0.1"),
+]
+GROWTH = [
+    (shape, factor * n, d, line)
+    for shape, n, d, line in [
+        ("amounts", 30_000, 1, "dbscan 1 --min-pts 1000"),
+        ("places", 20_000, 2, "dbscan 0.05 --min-pts 200"),
+        ("pixels", 20_000, 3, "dbscan 3 --min-pts 20"),
+        ("sentinels", 5000, 10, "dbscan 0.1 --min-pts 10"),
+        ("ratings", 2000, 40, "dbscan 4 --min-pts 5"),
+        ("topics", 400, 1500, "dbscan 0.2 --min-pts 2"),
+    ]
+    for factor in (1, 10)
+]
 
 
 def timed(argv):
-    """The best of up to 3 runs, as seconds and megabytes, or None."""
+    """Seconds and megabytes, or None."""
     runs = []
-    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 2:
-        status, *cost = measure(
-            argv, 60, 4096, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
+    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 3:
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        status, *cost = measure(argv, 60, 4096, **quiet)
         if status:
             return None
         runs.append(cost)
     return min(runs)
 
 
-def show(name, argv, path, peer=None):
-    costs = [timed(argv)]
-    if peer and importlib.util.find_spec("sklearn"):
-        code = f"import sys; {ARRAY}; print(*{peer}.fit_predict(X).tolist(), sep='\\n')"
-        costs.append(timed([sys.executable, "-c", code, path]))
-    cells = [
-        f"{cost[0]:7.2f} s {cost[1]:5.0f} MB" if cost else " past 60 s or 4 GB" for cost in costs
-    ]
-    ratio = f"  {costs[1][0] / costs[0][0]:5.1f}x" if costs[1:] and all(costs) else ""
-    print(f"{name:44}{'   '.join(cells)}{ratio}", flush=True)
+def show(name, cost, remark=""):
+    cells = f"{cost[0]:7.2f} s {cost[1]:5.0f} MB" if cost else " failed, or past 60 s or 4 GB"
+    print(f"{name:66}{cells}  {remark}", flush=True)
 
 
-def write(path, rows, head="", line=None):
+def write(path, shape, n, d, head="", line=None):
+    line = line or "p" + " {}" * d + "\n"
     with path.open("w") as file:
-        file.write(head)
-        for label, point in rows:
-            text = (line or "{} " * len(point) + "{}\n").format(label, *point)
-            file.write(text.replace(".", ",") if path.name == "german" else text)
+        file.write(head.format(n=n))
+        for point in shapes.points(shape, n, d):
+            text = line.format(*point)
+            file.write(text.replace(".", ",") if ";" in line else text)
     return path
 
 
+def ours(line, path):
+    script, *words = line.split()
+    places = {"PLOT": path.with_name("plot.svg"), "NEW": path.with_name("new")}
+    return command(script, path, *[places.get(word, word) for word in words])
+
+
+def scikit_learn(line, path):
+    script, value, *options = line.split()
+    if script == "dbscan":
+        model = f"DBSCAN({value}, min_samples={options[1] if options else 'd'})"
+    elif options:
+        model = f"KMeans({value}, n_init={options[1]}, tol=0, max_iter=10**6)"
+    else:
+        model = f"KMeans({value}, init=X[:{value}], n_init=1, tol=0, max_iter=10**6)"
+    code = f"import sys; {ARRAY}; print(*{model}.fit_predict(X).tolist(), sep='\\n')"
+    return [sys.executable, "-c", code, path]
+
+
+def run_cases(folder, cases, with_peer=False):
+    for shape, n, d, lines in cases:
+        path = write(folder / "rows", shape, n, d)
+        for line in lines.split("; "):
+            cost = timed(ours(line, path))
+            peer = with_peer and cost and timed(scikit_learn(line, path))
+            remark = f"scikit-learn {peer[0]:.2f} s, {peer[0] / cost[0]:.1f}x ours" if peer else ""
+            show(f"{shape} {n:,} x {d}: {line}", cost, remark)
+
+
 def features(folder, n):
-    print(f"\n{n:,} rows")
-    path = folder / "rows"
-    for name, (head, line) in FORMATS.items():
-        write(folder / name, generate("blobs", n, 3, 7, 11, 0.06), head.format(n=n), line)
-        argv = command("kmeans", folder / name, 7)
-        show(f"kmeans 7, from {name}", argv, path, first_k(7) if name == "rows" else None)
-    for options, peer in [
-        ("--init forgy", "KMeans(7, init='random', n_init=1, tol=0)"),
-        ("--init kmeans++", "KMeans(7, n_init=1, tol=0)"),
-        ("--restarts 10", "KMeans(7, n_init=10, tol=0)"),
-        ("--elbow --restarts 3", None),
-        ("--gap --restarts 3 --references 4", None),
-        ("--scale", None),
-        ("--output report", None),
-        ("--output summary", None),
-        ("--plot", None),
-    ]:
-        words = [*options.split(), *[folder / "plot.svg"] * (options == "--plot")]
-        show(f"kmeans 7 {options}", command("kmeans", path, 7, "--seed", 1, *words), path, peer)
+    path = write(folder / "rows", "blobs", n, 3)
+    write(folder / "new", "blobs", n // 10, 3)
     eps = round(0.6 / n ** (1 / 3), 4)
-    for options in ("", "--min-pts 30", "--output summary"):
-        argv = command("dbscan", path, eps, *options.split())
-        show(f"dbscan {eps} {options}", argv, path, None if options else by_density(eps))
-    for module, call in [("kmeans", "7"), ("kmeans", "7, restarts=10, seed=1"), ("dbscan", eps)]:
-        call = f"{module}.{module}(points, {call})"
-        code = f"import sys; sys.path.insert(0, {str(ROOT)!r}); import {module}; {ROWS}; {call}"
-        show(call[7:], [sys.executable, "-c", code, path], path)
-    wide = write(folder / "wide", generate("blobs", n // 2, 12, 9, 11))
-    show("kmeans 9, half the rows in 12 columns", command("kmeans", wide, 9), wide, first_k(9))
-    show("dbscan 0.14, the same", command("dbscan", wide, 0.14), wide, by_density(0.14))
+    plain = {line: timed(ours(line, path)) for line in ("kmeans 7", f"dbscan {eps}")}
 
+    def compare(name, argv, line="kmeans 7"):
+        cost = timed(argv)
+        show(f"{n:,} x 3: {name}", cost, cost and f"{cost[0] / plain[line][0]:.2f}x the plain run")
 
-def shapes(folder):
-    rng = Random(5)
-    few = [(rng.random(), rng.random()) for _ in range(25)]
-
-    def blobs(n, d, move=lambda row, point: point):
-        return (move(row, point) for row, (_, point) in enumerate(generate("blobs", n, d, 10, 5)))
-
-    def uniform(n, d):
-        return (point for _, point in generate("uniform", n, d, seed=5))
-
-    def outlier(row, point):
-        return (1e12,) * len(point) if row == 77 else point
-
-    for name, points, runs in [
-        ("25 distinct points", (rng.choice(few) for _ in range(100_000)), "k10 k100 d0.1"),
-        (
-            "0.1 lattice",
-            ((round(x, 1), round(y, 1)) for x, y in uniform(100_000, 2)),
-            "k10 k50 d0.1",
-        ),
-        ("30,000 sorted values", ((i / 30_000,) for i in range(30_000)), "k10 k30"),
-        ("10,000 x 2", uniform(10_000, 2), "k1000 k10000"),
-        ("200,000 x 2", uniform(200_000, 2), "k1000 d0.1 d0"),
-        ("200,000 copies", ((0.5, 0.5) for _ in range(200_000)), "k10 d0.1"),
-        ("a chain of 200,000", ((i / 200_000, 0.5) for i in range(200_000)), "d0.000006"),
-        ("100,000 x 2, an outlier", blobs(100_000, 2, outlier), "k10 d0.005"),
-        (
-            "100,000 x 2, offset 4e9",
-            blobs(100_000, 2, lambda _, p: (p[0] + 4e9, p[1])),
-            "k10 d0.005",
-        ),
-        ("100,000 x 2, mixed scales", blobs(100_000, 2, lambda _, p: (p[0] * 1e6, p[1])), "k10 d5"),
-        ("20,000 x 8, an outlier", blobs(20_000, 8, outlier), "k20 d0.1"),
-        ("30,000 x 10", uniform(30_000, 10), "d2 d0.5"),
-        ("50,000 x 5", uniform(50_000, 5), "k8 d0.1 d0.4"),
-        ("2,000 x 500", blobs(2000, 500), "k10 d1.25"),
-    ]:
-        path = write(folder / "shape", (("p", point) for point in points))
-        for run in runs.split():
-            script, peer = ("kmeans", first_k) if run[0] == "k" else ("dbscan", by_density)
-            show(f"{name}: {script} {run[1:]}", command(script, path, run[1:]), path, peer(run[1:]))
+    for line, cost in plain.items():
+        show(f"{n:,} x 3: {line}", cost)
+        for option in ("--output table", "--output summary", "--plot PLOT", "--standardize"):
+            compare(f"{line} {option}", ours(f"{line} {option}", path), line)
+    for name, (head, line) in FORMATS.items():
+        compare(f"from {name}", ours("kmeans 7", write(folder / name, "blobs", n, 3, head, line)))
+    options = ["--output report", "--assign NEW", "--init kmeans++", "--restarts 10"]
+    options += ["--gap --restarts 2 --references 3"]
+    calls = ["kmeans(points, 7)", "kmeans(points, 7).predict(points)"]
+    calls += ["kmeans(points, 7, restarts=10)", "sweep(points, 7, restarts=2, references=3)"]
+    if n <= 5000:
+        options += ["--method medoids", "--method ward"]
+        calls += ["medoids(points, 7)", "ward(points, 7)"]
+    for option in options:
+        compare(f"kmeans 7 {option}", ours(f"kmeans 7 {option}", path))
+    start = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from kmeans import *; {ROWS}"
+    for call in calls:
+        compare(call, [sys.executable, "-c", f"{start}; {call}", path])
+    code = f"{start}; from dbscan import *; dbscan(points, {eps})"
+    compare(f"dbscan(points, {eps})", [sys.executable, "-c", code, path], f"dbscan {eps}")
 
 
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("part", nargs="?", choices=["features", "shapes"])
+    parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--rows", type=int, default=2000, help="N; default 2000")
     options = parser.parse_args()
-    print(f"{'ours':>54}{'scikit-learn':>29}")
-    with tempfile.TemporaryDirectory() as folder:
-        for factor in (1, 10, 100) if options.part != "shapes" else ():
-            features(Path(folder), options.rows * factor)
-        if options.part != "features":
-            shapes(Path(folder))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        parts = {
+            "peers": lambda: run_cases(folder, PEERS, importlib.util.find_spec("sklearn")),
+            "features": lambda: [features(folder, options.rows * factor) for factor in (1, 100)],
+            "shapes": lambda: run_cases(folder, SHAPES),
+            "growth": lambda: run_cases(folder, GROWTH),
+        }
+        if set(options.parts) - set(parts):
+            parser.error(f"a PART is one of: {', '.join(parts)}")
+        for part in options.parts or parts:
+            parts[part]()
 
 
 if __name__ == "__main__":
