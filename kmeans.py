@@ -1232,7 +1232,7 @@ BATCH = 100  # Rows that are split at a time, so that their cells stay in the ca
 UNITS = "%$\xa3\xa5\u20ac\u20b9\udc80\udca3"
 GROUPERS = " '\u2019\xa0\u202f\udca0"
 SPELLING = (  # With a decimal point. To read decimal commas, the two marks are swapped.
-    rf"[ \t]*[-+\u2212]?([{UNITS}] ?)?[-\u2212]?(?=\.?[0-9])"  # A sign and a unit,
+    rf"[ \t]*([-+\u2212]?([{UNITS}] ?)?|[{UNITS}] ?[-\u2212])(?=\.?[0-9])"  # A sign and a unit,
     rf"([0-9]*|[1-9][0-9]?[0-9]?([,{GROUPERS}][0-9]{{3}})+)"  # digits, perhaps in thousands,
     rf"(\.[0-9]*)?([eE][-+]?[0-9]+)?([{GROUPERS}]?[{UNITS}])?[ \t]*(?<!,)"  # and the rest.
     r"|[-+]?([0-9]*\.[0-9]+([eE][-+]?[0-9]+)?[fFdD]"  # Or with Java's suffix,

@@ -34,6 +34,7 @@ DAMAGED = [
     ("id,x,k\n1,2,a\n2,5,b\nSum,7,\n", "line 4", "total"),
     ("x,y\n" + "7,2\n" * 5 + "35,10\n", "line 7", "total"),
     ("a NaN\n", "line 1"),
+    ("x,y\n5,+-3\n7,8\n", "line 2", "+-3"),
     ("x,y\n5,inf\n7,8\n", "line 2", "finite"),
     ('x,y\n7.5,8\n1,"2\n3,4\n', "line 3", "quote"),
     ('x,t\n7,a\n1,"b\n3,c\n', "line 3", "quote"),
