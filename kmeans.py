@@ -58,7 +58,7 @@ __all__ = ["kmeans", "medoids", "sweep", "ward"]
 
 TYPE_CHECKING = False  # Importing typing and functools would add a third to a small run.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
     from functools import cached_property as lazy
     from typing import Any, NoReturn, TypeVar
     from typing import NamedTuple as Record
@@ -67,13 +67,11 @@ if TYPE_CHECKING:
     Points = list[Point]
     Floats = Sequence[float]
     Columns = Sequence[Floats]
-    Units = Sequence[tuple[float, float]]  # For each column, the origin and the length of 1.
+    Units = Columns  # For each column, the origin and the length of 1.
     Rows = Sequence[int]
     Ids = list[int]
     Cells = Sequence[str]
     Text = Iterable[str]  # In pieces.
-    Merge = tuple[float, int, int]  # Ward's: the WCSS added, and the two clusters' first rows.
-    Twig = tuple[float, int, int, Point]  # Ward's cluster: its place, first row, size and center.
     T = TypeVar("T")
 else:
 
@@ -119,7 +117,7 @@ def kmeans(
     return best_of(columns_of(points), k, Starts(init, restarts, seed), ALONE)
 
 
-def lloyd(space: Space, centers: Points) -> Partition:
+def lloyd(space: Space, centers: Points) -> Run:
     """Assign the points and move the centers until a pass changes no id.
 
     Equivalent to repeating these two lines, which Run does much faster:
@@ -132,7 +130,7 @@ def lloyd(space: Space, centers: Points) -> Partition:
     run = Run(space, centers)
     while run.assign_points() and not run.is_repeating():
         run.move_centers()
-    return run.result()
+    return run
 
 
 def nearest(point: Point, centers: Points) -> int:
@@ -169,10 +167,10 @@ class Clustering:
 
     curves: Any = None  # From a sweep: each of WCSS, gap and standard error, for k = 1, 2...
     medoids: Rows = ()  # By id.
-    merges: Any = ()  # All of Ward's, in order.
+    merges: Any = ()  # All of Ward's, in order: the WCSS added, and the two clusters' first rows.
 
     def __init__(self, columns: Columns, ids: Ids, homes: Points, **facts: Any):
-        """homes has a point for each cluster. It is the center of one that is empty."""
+        # homes has a point for each cluster. It is the center of one that is empty.
         self.ids = ids
         self.k = len(homes)
         self._columns = columns
@@ -213,7 +211,8 @@ class Partition(Clustering):
 # by a string, so no result depends on which process does the run.
 # Uses: Lloyd's algorithm, Points, The engine, Long work.
 
-SEEDING_ROWS = 2000  # kmeans++ looks at so many rows, and 10 more for each center.
+SEEDING_ROWS = 2000  # kmeans++ looks at so many rows, and 10 more for each center,
+SEEDING_COLUMNS = 128  # in so many of the widest columns.
 ALIKE = 1 + 1e-12  # Totals within this factor count as equal: math.dist's last bit varies.
 
 
@@ -225,19 +224,21 @@ class Starts:
         self.init = init or ("first" if restarts == 1 else "kmeans++")
         self.seed = packed(os.urandom(4)) if seed in (None, "") else seed
 
-    def run(self, space: Space, k: int, number: int) -> Partition:
-        # The result of the restart of this number.
+    def run(self, space: Space, k: int, number: int) -> Run:
+        # The restart of this number.
         init = self.init
         seed = f"{self.seed} {number} {k}"
         if init == "forgy":
-            init = points_at(space.columns, forgy(space.n, k, seed))
+            rows = forgy(space.n, k, seed)
         elif init == "kmeans++":
-            init = plus_plus(space, k, seed)
+            rows = plus_plus(space, k, seed)
         elif init == "first" and not self.numbers[1:]:
-            init = points_at(space.columns, range(k))
-        elif isinstance(init, str) or len(init) != k or self.numbers[1:]:
+            rows = range(k)
+        elif isinstance(init, list) and len(init) == k and not self.numbers[1:]:
+            return lloyd(space, init)
+        else:
             raise InputError("init must be forgy or kmeans++ or, for one run, first or K centers")
-        return lloyd(space, init)
+        return lloyd(space, points_at(space.columns, rows))
 
 
 def generator(name: str) -> Any:
@@ -256,7 +257,7 @@ def forgy(n: int, k: int, seed: str) -> Rows:
     return list(rows)
 
 
-def plus_plus(space: Space, k: int, seed: str) -> Points:
+def plus_plus(space: Space, k: int, seed: str) -> Rows:
     # Greedy k-means++ (Arthur and Vassilvitskii, 2007), on a sample where the rows are many.
     #
     # A point's cost is its squared distance to the nearest center so far, over its odds. Each
@@ -274,21 +275,22 @@ def plus_plus(space: Space, k: int, seed: str) -> Points:
 
     random = generator(seed)
     size = SEEDING_ROWS + 10 * k
-    rows = drawn(space.odds, size) if size < space.n else ()
-    *columns, odds = picked([*space.columns, space.odds], rows)
-    if len(set(points := list(zip(*columns)))) < k:
-        points = list(zip(*space.columns))
-        odds = [1] * space.n
-    centers = []
+    rows: Rows = range(space.n)
+    odds: Floats = [1] * space.n
+    if size < space.n and len({*points_at(space.columns, some := drawn(space.odds, size))}) >= k:
+        rows = some
+        [odds] = picked([space.odds], rows)
+    points = list(zip(*sorted(picked(space.columns, rows), key=scatter_of)[-SEEDING_COLUMNS:]))
+    chosen = []
     costs: Floats = [inf] * len(odds)
     trials = drawn([1 / x for x in odds], 1)
     for _ in tracked("placing centers", range(k)):
         outcomes = list(map(costs_with, trials))
         best = first_least(list(map(sum, outcomes)))
-        centers.append(points[trials[best]])
+        chosen.append(rows[trials[best]])
         costs = outcomes[best]
         trials = drawn(costs, 2 + int(log(k)))
-    return centers
+    return chosen
 
 
 def first_least(values: Floats) -> int:
@@ -306,10 +308,10 @@ def best_of(columns: Columns, k: int, starts: Starts, team: Team) -> Partition:
     return winner(space, k, starts, restart_scores(space, k, starts, team))
 
 
-def restart_scores(space: Space, k: int, starts: Starts, team: Team) -> Floats:
+def restart_scores(space: Space, k: int, starts: Starts, team: Team) -> Any:
     # Each restart's WCSS.
     return team.map(
-        f"restarts for k = {k}", lambda number: starts.run(space, k, number).wcss, starts.numbers
+        f"restarts for k = {k}", lambda number: starts.run(space, k, number).wcss(), starts.numbers
     )
 
 
@@ -317,11 +319,13 @@ def winner(space: Space, k: int, starts: Starts, scores: Floats) -> Partition:
     # The run with the lowest WCSS, the earliest among equals.
     #
     # Running it again costs less than keeping every result.
-    best = min(scores)
-    result = starts.run(space, k, scores.index(best))
+    best = first_least(scores)
+    result = starts.run(space, k, best).result()
     if starts.init in ("forgy", "kmeans++"):
         result.facts["Method"] += f" from {starts.init}, seed {starts.seed}"
-        result.facts["Restarts"] = f"{scores.count(best)} of {len(scores)} reached the best WCSS"
+        result.facts["Restarts"] = (
+            f"{scores.count(scores[best])} of {len(scores)} reached the best WCSS"
+        )
     else:
         result.facts["Restarts"] = "none; --restarts 10 often beats a start from the first rows"
     return result
@@ -362,7 +366,7 @@ def choose_k(columns: Columns, most: int, starts: Starts, references: int, team:
         random = generator(f"{starts.seed} reference {number}")
         widths = map(sub, map(max, columns), map(min, columns))
         uniform = Space([[random() * width for _ in columns[0]] for width in widths], ALONE)
-        return [log_of(starts.run(uniform, k, -1 - number).wcss) for k in ks]
+        return [log_of(starts.run(uniform, k, -1 - number).wcss()) for k in ks]
 
     wcss = list(map(min, scores))
     logs = list(zip(*team.map("reference sets", reference_logs, range(references))))
@@ -521,11 +525,12 @@ def ward(points: Any, k: int) -> Partition:
     return result
 
 
-def all_merges(points: Points, t: int) -> list[Merge]:
+def all_merges(points: Points, t: int) -> Any:
     # Follow a chain of cheapest partners until two are each other's, and merge those.
     #
     # No merge makes another cheaper, so sorting gives the order of the definition. The clusters
-    # are kept in a line, by their centers' places in column t.
+    # are kept in a line, by their centers' places in column t. Each is a twig: its place, its
+    # first row, its size and its center.
     copies = members_of(points)
     merges = [(0.0, first, row) for first, *rows in copies.values() for row in rows]
     line = sorted([(point[t], rows[0], len(rows), point) for point, rows in copies.items()])
@@ -549,7 +554,7 @@ def all_merges(points: Points, t: int) -> list[Merge]:
     return sorted(merges)
 
 
-def cheapest(line: list[Twig], twig: Twig) -> Any:
+def cheapest(line: Any, twig: Any) -> Any:
     # The least that a merge with the twig adds to the WCSS, and the first partner for that.
     place, _, size, center = twig
     best = (inf, 0, twig)
@@ -640,9 +645,9 @@ def points_at(columns: Columns, rows: Rows) -> Points:
     return list(zip(*picked(columns, rows)))
 
 
-def members_of(ids: Iterable[T]) -> dict[T, Ids]:
+def members_of(ids: Any) -> Any:
     # The rows that have each id.
-    members: dict[T, Ids] = {}
+    members: Any = {}
     for row, j in enumerate(ids):
         members.setdefault(j, []).append(row)
     return members
@@ -754,6 +759,7 @@ def blocks_of(columns: Columns, team: Team) -> Iterator[Block]:
 GRID = 2**15  # Steps to a block's radius. A step times a weight must fit in a lane.
 SPAN = 2**30 * 4 // 5  # The largest score, with room left for errors and for differences.
 LANE_ERROR = 2 * GRID  # Times sqrt(d), this bounds the error of a difference between scores.
+COUNT = 0xFFFFFFFF  # The bits of a Tally's total that count its points.
 ROUNDER = 1.5 * 2**52  # Added to a float, this leaves its nearest integer in the low bits.
 
 
@@ -796,7 +802,7 @@ class Lanes:
     def differing(self, a: memoryview, b: memoryview) -> Iterator[int]:
         return self.flagged((packed(a) ^ packed(b)) + self.tops - self.ones)
 
-    def nearest(self, contest: Contest, centers: Points) -> tuple[memoryview, Rows]:
+    def nearest(self, contest: Contest, centers: Points) -> Any:
         # The id of each point's nearest contender, and the lanes that are too close to call.
         ones = self.ones
         tops = self.tops
@@ -846,7 +852,7 @@ class Tally:
 
     def mean(self, total: int) -> Point:
         # The mean of the points whose codes add up to total.
-        size = total & 0xFFFFFFFF
+        size = total & COUNT
         lanes = total - size * self.zero + self.signs ^ self.signs  # No lane borrows any more.
         sums = self.decoding.unpack(lanes.to_bytes(self.decoding.size, "little"))
         return tuple([x * step / size for x, step in zip(sums, self.steps)])
@@ -893,7 +899,7 @@ class Tally:
 PATIENCE = 500  # Passes between checks that the WCSS still falls.
 
 
-def step_and_drift(column: Floats) -> tuple[float, float]:
+def step_and_drift(column: Floats) -> Point:
     # The 1.01 keeps round lengths, on which Pythons may differ, away from a power of 2.
     step = 2.0 ** (frexp(1.01 * hypot(*column) + TINY)[1] - 50)
     drift = step * (sqrt(len(column)) / 8 + 2)
@@ -914,13 +920,15 @@ class Space:
         self.blocks = [Lanes(block, self.tally.codes(block)) for block in blocks_of(columns, team)]
 
     @lazy
+    def whole(self) -> Block:
+        return Block(self.columns, ())
+
+    @lazy
     def odds(self) -> Floats:
-        # Each row's odds of being in a sample (Bachem, Lucic and Krause, 2018).
-        #
-        # Far points are drawn more often and then weigh less, so a small far cluster is not missed.
-        gaps = Block(self.columns, ()).gaps
-        usual = hypot(*gaps) / sqrt(self.n) + TINY
-        return [1 + (gap / usual) ** 2 for gap in gaps]
+        # Each row's odds of being in a sample (Bachem, Lucic and Krause, 2018). Far points are
+        # drawn more often and then weigh less, so a small far cluster is not missed.
+        usual = hypot(*self.whole.gaps) / sqrt(self.n) + TINY
+        return [1 + (gap / usual) ** 2 for gap in self.whole.gaps]
 
 
 class Contest(Record):
@@ -946,7 +954,7 @@ class Run:
         self.start = centers
         self.centers = centers.copy()
         self.totals = [0] * len(centers)
-        self.moved: set[int] = set()  # The clusters whose members the last pass changed.
+        self.moved: Any = set()  # The clusters whose members the last pass changed.
         self.block_ids: Any = {}  # The ids of each block's points.
         self.contenders: Any = {}  # Those of each block, in the last pass.
         self.history: Any = {}  # The passes so far, by a hash of their totals.
@@ -998,6 +1006,21 @@ class Run:
             space.columns, ids.tolist(), self.centers, Method="k-means", Passes=self.passes
         )
 
+    def wcss(self) -> float:
+        # For comparing runs: the points' sum of squares about their mean, less the centers'. That
+        # needs no look at the ids, and is right to 8 digits unless much cancels or drifts.
+        space = self.space
+        root = hypot(*space.whole.gaps)
+        parts = [
+            (t & COUNT) * squared(space.tally.mean(t), space.whole.middle) for t in self.totals if t
+        ]
+        wcss = root * root - fsum(parts)
+        return (
+            wcss
+            if wcss > root * (root / 1e3 + 1e8 * sqrt(space.n) * space.drift) + TINY
+            else self.result().wcss
+        )
+
     def _try_pass(self) -> bool:
         # Make a pass, unless it turns out to need the true centers. Return whether it did.
         self.needs_truth = False
@@ -1028,7 +1051,7 @@ class Run:
         self.block_ids |= news
         return True
 
-    def _new_ids(self) -> Iterator[Any]:
+    def _new_ids(self) -> Any:
         # Each block that may have changed, with its points' ids.
         # Of true centers that coincide, only the first can win.
         keys = [j if self.drift and self.totals[j] else c for j, c in enumerate(self.centers)]
@@ -1146,7 +1169,7 @@ def read(data: bytes, options: Options, like: Table | None = None) -> Table:
     return Table(**vars(table), units=units, columns=scaled(table.values, units))
 
 
-def floats(cells: Sequence[bytes], parse: Any = float) -> Floats:
+def floats(cells: Any, parse: Any = float) -> Floats:
     # The cells' values, or none unless every one is a number within range.
     try:
         values = list(map(parse, cells))
@@ -1178,7 +1201,7 @@ def chunks_of(data: bytes) -> Iterator[bytes]:
 
 def labeled_rows(data: bytes) -> Table | None:
     # The assignment's form, "label x y ...", or None if the file must be read as a table.
-    first = next(chunks_of(data)).splitlines()[0]
+    first = next(chunks_of(data)).splitlines()[0].strip()
     width = len(first.split())
     values = bytearray()
     labels: Any = []
@@ -1197,9 +1220,7 @@ def labeled_rows(data: bytes) -> Table | None:
     n = len(flat) // d
     # Values in [0, 1] are the assignment's. With others, two kinds of label are in doubt.
     are_numbers = len(labels) == n and not are_row_numbers(labels)
-    have_spaces = (
-        b" " in first.strip().rpartition(b"\t")[0].split(b"\t")[0] and data.count(b"\t") >= n
-    )
+    have_spaces = b" " in first.rpartition(b"\t")[0].split(b"\t")[0] and data.count(b"\t") >= n
     if (are_numbers or have_spaces) and not 0 <= min(flat) <= max(flat) <= 1:
         if are_numbers:
             return None
@@ -1335,7 +1356,7 @@ def role_of(cells: Cells, shape: str, separator: str) -> str:
     return "t" if matches(TITLE, f"{shape}:{text}") and (names or not kinds) else "x"
 
 
-def lines_of(data: bytes, separator: str, start: int) -> Iterator[Any]:
+def lines_of(data: bytes, separator: str, start: int) -> Any:
     # The number and the cells of each line that is not empty. Bad quotes give a damaged number.
     import csv
 
@@ -1408,9 +1429,7 @@ def layout_of(data: bytes, options: Options) -> Layout:
     return Layout(TABLE, shape, separator, first, names, titles, counts["count"])
 
 
-def top_of(
-    head: dict[int, Cells], shape: str, separator: str, has_header: bool
-) -> tuple[int, Cells]:
+def top_of(head: Any, shape: str, separator: str, has_header: bool) -> Any:
     # The first line that is no title or comment, and its cells if it is the header.
     roles = "".join(
         [role_of(head[i], shape, separator) if i in head else "_" for i in range(max(head) + 1)]
@@ -1445,7 +1464,7 @@ def arff(data: bytes) -> Any:
     return data, Layout("ARFF", shape, "," if "," in rows[0] else " ", top.count("\n") + 3, names)
 
 
-def batches_of(data: bytes, layout: Layout, rows: Ids, comments: Ids) -> Iterator[Any]:
+def batches_of(data: bytes, layout: Layout, rows: Ids, comments: Ids) -> Any:
     # Some rows at a time, as the cells of each field. Each line's number goes into a list.
     shape = layout.shape
     width = len(layout.shape)
@@ -1461,11 +1480,11 @@ def batches_of(data: bytes, layout: Layout, rows: Ids, comments: Ids) -> Iterato
                 if not fits(cells, shape):
                     fault = f"{len(cells)} fields or a stray quote, where the rows have {width}"
                     raise InputError(f"line {number}: {fault}")
-                cells = [*cells, *[""] * width]
+                cells += [""] * width
             rows.append(number)
             batch.append(cells)
         if batch:
-            yield list(islice(zip(*batch), width))
+            yield list(zip(*batch))[:width]
 
 
 def other_table(data: bytes, layout: Layout, options: Options, like: Table | None) -> Table:
@@ -1593,7 +1612,7 @@ def sample_of(rows: Rows, size: int) -> Rows:
     return [rows[i] for i in forgy(len(rows), min(len(rows), size), "sample")]
 
 
-def silhouettes(columns: Columns, members: dict[int, Ids]) -> Any:
+def silhouettes(columns: Columns, members: Any) -> Any:
     # Each cluster's mean silhouette (Rousseeuw, 1987), and in words the mean of all.
     #
     # A point that is alone scores 0. Where the rows are many, each cluster is sampled.
@@ -1626,7 +1645,7 @@ def adjusted_rand(*counts: Iterable[int]) -> float:
     return 2 * (both * pairs - a * b) / ((a + b) * pairs - 2 * a * b)
 
 
-def components(columns: Columns) -> Iterator[Any]:
+def components(columns: Columns) -> Any:
     # For each principal component in turn, the points' places on it and its share of the variance.
     #
     # This is the power method. What a component explains is taken out before the next is sought.
@@ -1641,7 +1660,7 @@ def components(columns: Columns) -> Iterator[Any]:
     columns = scaled(columns, [(fsum(xs) / len(xs), total) for xs in columns])
     while True:
         points = list(zip(*columns))
-        down = list(map(tuple, columns))
+        down = list(zip(*points))
         weights: Floats = range(1, len(down) + 1)
         for _ in range(POWER_STEPS):
             places = product(points, before := weights)
@@ -1676,7 +1695,7 @@ def printable(text: str, length: int = 1000) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
-def cells_of(table: Table) -> Iterable[Any]:
+def cells_of(table: Table) -> Any:
     # Some of the file's rows at a time, as the cells of each field.
     if table.layout.form != LABELED:
         return batches_of(table.data, table.layout, [], [])
@@ -1697,12 +1716,11 @@ def labels_of(table: Table) -> Cells:
 
 def what_was_read(table: Table) -> Any:
     layout = table.layout
-    label = table.label
-    others = {*range(len(layout.shape))} - {*table.fields, label}
+    others = {*range(len(layout.shape))} - {*table.fields, table.label}
     return {
         "Read": f"{table.size} rows, as {layout.form}",
         "Coordinates": ", ".join(map(layout.name, table.fields)),
-        "Label": label is not None and layout.name(label),
+        "Label": table.label is not None and layout.name(table.label),
         "Columns left out": ", ".join(map(layout.name, sorted(others))),
         "Lines left out": ", ".join(map(str, table.left_out)),
         "Rows skipped": table.size - len(table.kept),
@@ -1980,8 +1998,7 @@ def draw_points(
     for j, own in sorted(members_of(ids).items()):
         picture.marks(j, map(places.__getitem__, own), 7 if len(ids) <= 1000 else 3)
         if 0 <= j < len(centers) <= FEW:
-            a, b, *_ = *centers[j], 0.5
-            picture.append(RING.format(x(a), y(b), j))
+            picture.append(RING.format(x(centers[j][0]), y(centers[j][1] if d > 1 else 0.5), j))
     for (a, b), name in zip(places, names):
         picture.text(a + 5, b - 3, printable(name, 20), "small")
 
@@ -2024,19 +2041,17 @@ class Progress:
     # Passes word of the work to a listener, at most ten times a second.
 
     due = inf
-    step = ""  # The latest that was passed on.
     listener: Any
 
     def show(self, step: str) -> None:
         if monotonic() > self.due:
             self.due = monotonic() + 0.1
-            self.step = step
             self.listener(step)
 
     def stop(self) -> None:
-        if self.step:
+        if self.due < inf:
             self.listener("")
-        vars(self).clear()
+        self.due = inf
 
 
 progress = Progress()
@@ -2080,7 +2095,7 @@ class Team:
             marshal.dump(marshal.dumps(message), link)
             link.flush()
 
-    def map(self, task: str, function: Callable[..., T], jobs: Any) -> list[T]:
+    def map(self, task: str, function: Any, jobs: Any) -> Any:
         # Equivalent to: list(map(function, jobs))
         results = [(i, function(jobs[i])) for i in tracked(task, self.share(range(len(jobs))))]
         return [result for _, result in sorted(self.pool(results))]
@@ -2089,12 +2104,12 @@ class Team:
 ALONE = Team()
 
 
-def in_team(columns: Columns, runs: float, work: Callable[..., T], *more: Any) -> T:
+def in_team(columns: Columns, runs: int, work: Any, *more: Any) -> Any:
     # work(columns, *more, team), with as many processes as so many runs repay and are allowed.
     values = len(columns[0]) * (len(columns) + 5)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     room = TEAM_BYTES // (PROCESS_BYTES + VALUE_BYTES * values)
-    size = min(cores or 1, MOST_PROCESSES, room, 1 + int(values * runs / WORTH_A_PROCESS))
+    size = min(cores or 1, MOST_PROCESSES, room, 1 + values * runs // WORTH_A_PROCESS)
     team = Team()
     helpers = []
     parent = os.getpid()
@@ -2226,6 +2241,7 @@ class Job:
     def run(self, name: str, usage: str, work: Any, argv: Cells) -> int:
         # Do the work, print its output or one line of error, and return the exit status.
         status = 1
+        lines: Cells = ()
         if os.isatty(2):
             progress.due = monotonic() + 1
             progress.listener = show_progress
@@ -2245,10 +2261,8 @@ class Job:
             lines = [f"{error} (see --help)"]
         except KeyboardInterrupt:
             status = 130
-            lines = ()
         except BrokenPipeError:
             status = 141
-            lines = ()
         except (InputError, OSError) as error:
             lines = [f"{self.source}: {getattr(error, 'strerror', error)}"]
         except (MemoryError, EOFError):  # The second is from a helper that has ended early.
@@ -2261,7 +2275,7 @@ class Job:
             print(name + ":", printable(line), file=sys.stderr)
         return status
 
-    def read(self, path: str, like: Table | None = None) -> Table:
+    def read(self, path: str, like: Any = None) -> Table:
         self.source = "standard input" if path == "-" else path
         options = self.options
         data = BytesIO()
@@ -2303,6 +2317,7 @@ def show_progress(step: str) -> None:
 #
 # Which method the options ask for. Uses: the methods, Long work, The command line.
 
+ROWS_TO_A_RUN = 50  # Medoids cost about one run of k-means for each so many rows.
 HELP = f"""\
 usage: kmeans.py FILE K [options]     start from the first K rows; print ids
        kmeans.py K [options] < FILE   start from random rows; print a report
@@ -2341,7 +2356,7 @@ def cluster_file(job: Job) -> Text:
     if options.method == "ward":
         result = ward(zip(*columns), k)
     elif options.method == "medoids":
-        result = in_team(columns, table.size / 50, around_medoids, k)
+        result = in_team(columns, table.size // ROWS_TO_A_RUN, around_medoids, k)
     elif sweeps:
         result = in_team(columns, runs, choose_k, k, starts, references)
     else:

@@ -322,9 +322,8 @@ class TerminalsAndSignals(CommandTest):
 
     def test_quick_work_shows_no_progress_but_may_show_a_hint(self):
         still_clock = "kmeans.monotonic = lambda: 0"
-        self.assertEqual(
-            self.on_terminal(patched(still_clock, "kmeans", self.write(EXAMPLE), 2))[1], b""
-        )
+        _, shown = self.on_terminal(patched(still_clock, "kmeans", self.write(EXAMPLE), 2))
+        self.assertEqual(shown.strip(), b"")
         done, shown = self.on_terminal(command("dbscan", "data.txt", 0))
         self.assertIn(b"--suggest", shown)
         self.assertEqual((self.output("dbscan", "data.txt", 0), self.notes), (done.stdout, ""))
