@@ -58,7 +58,7 @@ NOISE = -1
 #   borders   rows that are not core, each with its neighbors, or one from each piece of those
 #
 # Between them the members find everything, and ids_of() puts it together.
-# Uses: The grid, The sieve.
+# Uses: Neighbors, The grid, The sieve.
 
 GRID_WORK = 250  # The grid's time for a point grows with MinPts * 2**d. Up to here it is faster.
 
@@ -207,7 +207,7 @@ class Ruler:
 # points, thus holds only core points, and its first row can stand for all of them.
 #
 # Each member of a team takes a slab of the widest column, and two squares more on each side.
-# So it sees all the neighbors of its own rows, and all of theirs. Uses: DBSCAN, Neighbors.
+# So it sees all the neighbors of its own rows, and all of theirs. Uses: Neighbors.
 
 MOST_CELLS = 2**30  # In a column. Then a point is misplaced by under 2**-21 of a cell,
 STRETCH = 1 + 2**-18  # and squares that are this much wider than eps still miss no neighbor.
@@ -336,7 +336,7 @@ def grown(first: int, around: Any, full: dict[int, Ids], ruler: Ruler) -> Ids:
 #
 # If the edges reach eps past the block, the gaps are also at most m + 1 steps, and a small
 # enough sum proves a neighbor. Rounding moves an edge by under 2**-11 of a step, as no step is
-# under 2**-40 of the values; SLACK covers that. Uses: DBSCAN, Neighbors.
+# under 2**-40 of the values; SLACK covers that. Uses: DBSCAN (its Forest), Neighbors.
 
 BLOCK = 250  # Rows to a block, for each column: fewer prune better, more spread the cost of a call.
 BLOCK_VALUES = 300_000  # At most, so that a block's tables stay under 150 MB whatever eps is.

@@ -222,7 +222,7 @@ class Starts:
     def __init__(self, init: Any, restarts: int, seed: object):
         self.numbers = range(whole("restarts", restarts))
         self.init = init or ("first" if restarts == 1 else "kmeans++")
-        self.seed = packed(os.urandom(4)) if seed in (None, "") else seed
+        self.seed = int(os.urandom(4).hex(), 16) if seed in (None, "") else seed
 
     def run(self, space: Space, k: int, number: int) -> Run:
         # The restart of this number.
@@ -334,7 +334,7 @@ def winner(space: Space, k: int, starts: Starts, scores: Floats) -> Partition:
 # == Choosing k =========================================================================
 #
 # The gap statistic (Tibshirani, Walther and Hastie, 2001), and the elbow.
-# Uses: Starts, Points, The engine, Long work.
+# Uses: Lloyd's algorithm, Starts, Points, The engine, Long work.
 
 
 def sweep(
@@ -349,7 +349,7 @@ def sweep(
     """Try 1 to k clusters, and return the best. Bad input raises ValueError.
 
     The gap statistic chooses or, with references=0, the elbow. The result's k is the number
-    chosen, and its curves have the figures for each.
+    chosen, and its curves have the figures for each k, to 8 digits.
     """
     references = references and whole("references", references)
     return choose_k(columns_of(points), k, Starts(init, restarts, seed), references, ALONE)
@@ -507,7 +507,8 @@ def few_points(columns: Columns, k: int, most: int) -> Points:
 # == Ward ===============================================================================
 #
 # Ward's method (1963): merge the two clusters whose union adds least to the WCSS; among equals,
-# those with the lowest first rows. Uses: Lloyd's algorithm, Medoids (its limit), Points, Long work.
+# those with the lowest first rows. Uses: Lloyd's algorithm, Medoids (two helpers), Points,
+# Long work.
 
 MOST_WARD_ROWS = 20_000  # In many columns, time grows with the square of the rows.
 
@@ -754,7 +755,7 @@ def blocks_of(columns: Columns, team: Team) -> Iterator[Block]:
 # two such ints, or multiplying one by a number, works on every lane at once, some thirty
 # times as fast as a loop. A lane may borrow from its neighbor on the way: only the values
 # that are finally read must fit. The top bit of a lane serves as its flag.
-# Uses: Points, Blocks. The engine states the bounds on the errors.
+# Uses: Points, Blocks, and the Contest of The engine, which also states the bounds on the errors.
 
 GRID = 2**15  # Steps to a block's radius. A step times a weight must fit in a lane.
 SPAN = 2**30 * 4 // 5  # The largest score, with room left for errors and for differences.
@@ -1109,7 +1110,7 @@ def assigned(columns: Columns, centers: Points) -> Ids:
 # == Reading ============================================================================
 #
 # From a file's bytes to a Table. The assignment's labeled rows are read here, with no import.
-# Uses: Points, Other tables, Long work.
+# Uses: Points, Other tables, Long work, and the Options of The command line.
 
 CHUNK = 1 << 16  # Bytes that are split at a time, so that the pieces stay in the cache.
 INK = bytes(range(256)).translate(None, b" \t\n\r\v\f")  # Every byte but whitespace.
@@ -1237,7 +1238,7 @@ def labeled_rows(data: bytes) -> Table | None:
 # == Other tables =======================================================================
 #
 # Pure functions take the first lines to a Layout, one loop applies it, and then each whole
-# field is judged. Uses: Points, Reading, Long work.
+# field is judged. Uses: Points, Reading, Long work, and the Options of The command line.
 #
 #   1. A cell is a number, missing, or text.
 #   2. A table's shape is its commonest width, and which fields mostly hold numbers.
@@ -1601,7 +1602,7 @@ def find(word: str, names: Cells) -> Rows:
 
 # == Measures ===========================================================================
 #
-# Figures that judge or show a clustering. Uses: Starts (its generator), Points.
+# Figures that judge or show a clustering. Uses: Starts (to draw a sample), Points.
 
 SILHOUETTE_WORK = 5_000_000  # Pairs of sampled rows, times (columns + 10).
 POWER_STEPS = 60  # Enough to part two components whose variances differ by a tenth.
@@ -1666,7 +1667,7 @@ def components(columns: Columns) -> Any:
             places = product(points, before := weights)
             weights = product(down, places)
             length = hypot(*weights) or TINY
-            if dist(before, weights) < length / 1e4:
+            if dist(before, weights) < length / 1e3:
                 break
         yield [x * total for x in places], length * length
         columns = [[x - w / length * y for x, y in zip(xs, places)] for xs, w in zip(down, weights)]
@@ -1674,7 +1675,7 @@ def components(columns: Columns) -> Any:
 
 # == Describing =========================================================================
 #
-# A result as text. Uses: Lloyd's algorithm, Choosing k, Points, Reading, Other tables, Measures.
+# A result as text. Uses: Lloyd's algorithm, Points, Reading, Other tables, Measures.
 
 PAGE = 80  # The summary's width.
 MOST_CLASSES = 30  # The summary's table shows the largest classes only.
@@ -1850,7 +1851,8 @@ def aligned(columns: Any) -> str:
 
 # == Drawing ============================================================================
 #
-# One SVG of panels, one below the other. Uses: Choosing k, Ward, Points, Measures, Describing.
+# One SVG of panels, one below the other, and its file.
+# Uses: Lloyd's algorithm, Choosing k, Points, Reading, Measures, Describing.
 
 # Okabe and Ito's colors for color-blind readers, without the yellow, which fades on white.
 COLORS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
@@ -1990,7 +1992,7 @@ def draw_points(
     if d > 2:
         (xs, first), (ys, second) = islice(components(picked(table.columns, rows)), 2)
         axes = [f"component 1: {first:.2%} of the variance", f"component 2: {second:.2%}"]
-        centers = means([xs, ys], ids, centers)
+        centers = centers and means([xs, ys], ids, centers)
     short, long = sorted([max(xs) - min(xs), max(ys) - min(ys)])
     is_equal = d > (2 if table.units else 1) and long < EQUAL_UNITS * short
     x, y = picture.panel(SIDE if d > 1 else 140, axes, xs, ys, long if is_equal else 0)
@@ -2149,7 +2151,7 @@ def in_team(columns: Columns, runs: int, work: Any, *more: Any) -> Any:
 # == The command line ===================================================================
 #
 # What both commands do around their clustering. Only this section reads files and prints.
-# Uses: The engine (for new rows), Reading, Describing, Drawing, Long work.
+# Uses: The engine (for new rows), Reading, Other tables, Describing, Drawing, Long work.
 
 MAX_BYTES = 200_000_000
 
@@ -2315,7 +2317,8 @@ def show_progress(step: str) -> None:
 
 # == The kmeans command =================================================================
 #
-# Which method the options ask for. Uses: the methods, Long work, The command line.
+# Which method the options ask for.
+# Uses: Starts, Choosing k, Medoids, Ward, Long work, The command line.
 
 ROWS_TO_A_RUN = 50  # Medoids cost about one run of k-means for each so many rows.
 HELP = f"""\

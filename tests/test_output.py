@@ -262,6 +262,19 @@ class Picture(CommandTest):
         texts, _ = self.draw("kmeans", labeled(sample("blobs", 300, 2)), 3, "--method=ward")
         self.assertIn("height of the top 59 merges", texts)
 
+    def test_every_method_draws_every_row_in_any_number_of_columns(self):
+        for d in (1, 2, 3):
+            for line, rings in [
+                ("kmeans 3 --standardize", 3),
+                ("kmeans 3 --method medoids", 3),
+                ("dbscan 0.05", 0),
+                ("dbscan 0", 0),
+            ]:
+                script, *arguments = line.split()
+                _, dots = self.draw(script, labeled(sample("blobs", 20, d)), *arguments)
+                drawn = sum(map(len, dots.values())), self.svg.count("<circle")
+                self.assertEqual(drawn, (20, rings), (d, line))
+
     def test_a_sweep_adds_its_curves(self):
         texts, _ = self.draw("kmeans", "a 0\nb 0\nc 5\nd 5\n", 3, "--gap")
         self.assertLess({"log WCSS", "gap"}, set(texts))

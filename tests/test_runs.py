@@ -129,7 +129,8 @@ class ChoosingK(unittest.TestCase):
     def test_a_wcss_of_zero_is_an_infinite_gap_and_wins(self):
         points = points_of("0; 1; 5; 0; 1; 5")
         result = kmeans.sweep(points, 6, references=5, seed=1)
-        self.assertEqual(result.curves["WCSS"], [28, 1, 0])  # k stops at the distinct points.
+        wcss = [round(x, 9) for x in result.curves["WCSS"]]
+        self.assertEqual(wcss, [28, 1, 0])  # k stops at the number of distinct points.
         self.assertEqual((result.curves["gap"][-1], result.k), (math.inf, 3))
         self.assertEqual(kmeans.sweep(points, 6, references=0).k, 3)
 
