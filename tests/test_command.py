@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -371,3 +372,20 @@ class TerminalsAndSignals(CommandTest):
         output, errors = child.communicate(timeout=60)
         self.assertEqual((output, child.returncode, errors.count(b"\n")), (b"", 1, 1))
         self.assertIn(b"helper", errors)
+
+
+@linux_only
+class Readme(CommandTest):
+    def test_its_commands_run_and_give_what_it_shows(self):
+        for name in ("data", "tests", "kmeans.py", "dbscan.py"):
+            (self.folder / name).symlink_to(ROOT / name)
+        text = re.sub(r"(?m)^    ", "", (ROOT / "readme.txt").read_text())
+        lines = re.findall(
+            r"(?m)^(\$ )?((?:cat|mkdir|CASES=\S+|python \S+\.py) .*?)(?:   .*)?$", text
+        )
+        self.assertGreater(len(lines), 10)
+        for is_shown, line in lines:
+            done = self.launch(["sh", "-c", line.replace("python", sys.executable, 1)])
+            self.assertEqual(done.returncode, 0, line)
+            if is_shown:
+                self.assertIn(f"{line}\n{done.stdout}", text)
