@@ -257,7 +257,7 @@ def search_grid(grid: Grid, min_pts: int, team: Team) -> Findings:
         for i, near in others
         if low <= column[rows[i]] < high
     )
-    return (pieces, links, borders)
+    return pieces, links, borders
 
 
 def search_cells(grid: Grid, ruler: Ruler, min_pts: int) -> tuple[Iterable[Ids], Any]:
@@ -275,9 +275,8 @@ def search_cells(grid: Grid, ruler: Ruler, min_pts: int) -> tuple[Iterable[Ids],
         waiting.setdefault(key, []).append(row)
     steps = sorted(product((0, -1, 1), repeat=len(grid.lows)), key=lambda step: -step.count(0))
     offsets = [sum(map(mul, step, grid.strides(1))) for step in steps]  # The nearest first.
-    around: Any = [()] * len(
-        ruler.points
-    )  # For a core leader, who waits in and next to its square.
+    # For each core leader, the waiting lists of its own square and then of the next ones.
+    around: Any = [()] * len(ruler.points)
     others = []
     for key in tracked("counting neighbors", keys := sorted(members)):
         nearby = [other for offset in offsets if (other := key + offset) in members]
@@ -341,8 +340,8 @@ def grown(first: int, around: Any, full: dict[int, Ids], ruler: Ruler) -> Ids:
 BLOCK = 250  # Rows to a block, for each column: fewer prune better, more spread the cost of a call.
 BLOCK_VALUES = 300_000  # At most, so that a block's tables stay under 150 MB whatever eps is.
 EDGES = 254  # The last of a byte's values marks the high half of each lane.
-SLACK = 1.01
-STAGE = 16  # Columns that are added before the next look at what is left.
+SLACK = 1.01  # A gap is judged to within so many steps.
+STAGE = 24  # Columns that are added before the next look at what is left.
 
 
 class Tables(dict[int, int]):
@@ -384,7 +383,8 @@ class Sieve:
         self.ruler = ruler
         self.rows = rows
         self.stages = stages
-        # Each term is rounded down, so more columns need a higher limit.
+        # Each term is rounded down, so more columns need a higher limit. With a single stage it
+        # is still EDGES, so that the edges reach eps past the block, as a proof needs.
         self.limit = min(max(EDGES, 8 * len(ruler.columns)), 30_000)
         self.ones = int.from_bytes(b"\1\0" * len(rows), "little")
         self.everyone = self.ones << 15

@@ -29,7 +29,8 @@ There are n points of d coordinates, and k clusters. A row is a point's position
 input, and a column (often t) is one coordinate of every point. An id (often j) numbers a
 cluster and its center. A gap is the distance between two points, except in "Choosing k".
 The WCSS is the within-cluster sum of squares. A label is a row's text in the file, and
-never affects the result.
+never affects the result. A field (often f) is a column of the file, coordinate or not.
+The public calls have docstrings; each other function starts with a comment if it needs one.
 
 A course-size run is mostly start-up, so what only an option needs is imported there.
 """
@@ -783,13 +784,13 @@ class Lanes:
 
     @lazy
     def grid(self) -> Ids:
-        # For each column, GRID plus the points' rounded offsets. Most blocks never need it.
+        # For each column, the points' offsets from the middle in steps. Most blocks never need it.
         grid = []
         scale = GRID / self.block.radius
-        shift = ROUNDER + GRID
+        shift = ROUNDER + GRID  # No lane may be negative until it is packed.
         for column, middle in zip(self.block.columns, self.block.middle):
             halves = stored([(x - middle) * scale + shift for x in column]).cast("B").cast("I")
-            grid.append(packed(halves[sys.byteorder == "big" :: 2]))
+            grid.append(packed(halves[sys.byteorder == "big" :: 2]) - self.ones * GRID)
         return grid
 
     def flagged(self, lanes: int) -> Iterator[int]:
@@ -817,7 +818,7 @@ class Lanes:
         best = tops  # The flag plus the least score so far, which is the favorite's 0.
         for j, handicap in contest.rivals.items():
             weights = [floor((a - b) * scale + 0.5) for a, b in zip(centers[j], origin)]
-            start = best - ones * (floor(handicap * gain) + GRID * sum(weights))
+            start = best - ones * floor(handicap * gain)
             ahead = sum(map(mul, self.grid, weights), start)  # This is best less j's score,
             wins = ahead & tops  # so the flag stays where j is no farther.
             if not wins:
@@ -1281,9 +1282,8 @@ TITLE = r"(?s:.*?:[#%].*|(n+:\D+|.*?:\D+ \D*)((19|20)\d\d\D*)?)"
 # From the top to the header, in the letters of role_of(), with _ for an empty line. The first
 # header that is not above an empty line; or the first at all; or a short one just above the rows.
 TO_HEADER = r"[^r]*?h(?!_)|[^r]*?h|[^r]*s(?=r)"
-TO_HEADER_IN_WORDS = (
-    r"[^r]*h|[^r]*s(?=r)"  # Above bare numbers the last, as a title may look alike.
-)
+# Above bare numbers with spaces between, a title may have as many words, so there the last wins.
+TO_HEADER_IN_WORDS = r"[^r]*h|[^r]*s(?=r)"
 NUMBERS_AS_NAMES = (  # In the numbers and empty cells of a line, and of the lines below it:
     r"(?m)\A(?: ?YEAR( YEAR)+ *\n(?!(.*\n)* *(YEAR *)+$)"  # years, above no more such lines;
     r"| ?YEAR *\n(?!(.*\n)* *\d{3,5} *$)"  # one year, above nothing like it;
