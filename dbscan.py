@@ -40,7 +40,7 @@ __all__ = ["dbscan"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
-    from typing import Any, NoReturn
+    from typing import Any
 
     from kmeans import Cells, Columns, Floats, Ids, Rows, Text
 
@@ -648,7 +648,7 @@ def main(argv: Cells) -> int:
     return kmeans.Job().run("dbscan.py", HELP, cluster_file, argv)
 
 
-def launch() -> NoReturn:
+def launch() -> None:
     kmeans.launch(main)
 
 

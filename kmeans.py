@@ -2084,6 +2084,7 @@ class Team:
             self.send(items)
             items = []
         for link in self.links:
+            link.peek()  # Wait here: while it waits, marshal can turn Ctrl-C into an EOFError.
             message = marshal.loads(marshal.load(link))
             if isinstance(message, str):  # The helper found a fault in the input.
                 raise InputError(message)
@@ -2373,14 +2374,13 @@ def main(argv: Cells) -> int:
     return Job().run("kmeans.py", HELP, cluster_file, argv)
 
 
-def launch(command: Any = main) -> NoReturn:
+def launch(command: Any = main) -> None:
     # The entry point, which alone changes the process and ends it.
     if sys.implementation.name == "cpython":  # It counts references, and we make few cycles.
         gc.disable()
     sys.stdout = TextIOWrapper(open(1, "wb"), "utf-8", "surrogateescape", "\n")  # noqa: SIM115
     if status := command(sys.argv[1:]):
         os._exit(status)  # Exiting normally would try again to write what could not be written.
-    sys.exit()
 
 
 if __name__ == "__main__":

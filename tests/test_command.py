@@ -366,6 +366,14 @@ class TerminalsAndSignals(CommandTest):
             send(child.pid, number)
             self.assertEqual((*child.communicate(timeout=30), child.returncode), (b"", b"", status))
 
+    def test_ctrl_c_ends_a_process_that_waits_for_its_helper(self):
+        child, helper = self.with_helper(200)
+        os.kill(helper, signal.SIGSTOP)
+        while child.poll() is None and ") S " not in Path(f"/proc/{child.pid}/stat").read_text():
+            time.sleep(0.01)
+        child.send_signal(signal.SIGINT)
+        self.assertEqual((*child.communicate(timeout=30), child.returncode), (b"", b"", 130))
+
     def test_a_lost_helper_is_an_error(self):
         child, helper = self.with_helper(100)
         os.kill(helper, signal.SIGKILL)
