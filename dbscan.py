@@ -274,7 +274,8 @@ def search_cells(grid: Grid, ruler: Ruler, min_pts: int) -> tuple[Iterable[Ids],
         members.setdefault(key, []).extend(full.get(row, (row,)))
         waiting.setdefault(key, []).append(row)
     steps = sorted(product((0, -1, 1), repeat=len(grid.lows)), key=lambda step: -step.count(0))
-    offsets = [sum(map(mul, step, grid.strides(1))) for step in steps]  # The nearest first.
+    strides = grid.strides(1)
+    offsets = [sum(map(mul, step, strides)) for step in steps]  # The nearest first.
     # For each core leader, the waiting lists of its own square and then of the next ones.
     around: Any = [()] * len(ruler.points)
     others = []
@@ -545,8 +546,8 @@ class Pieces(list["Ids"]):
             first, own = self.of[self.sieve.rows[found.bit_length() // 16 - 1]]
             if sure & own or self.sieve.checked(row, maybe & own, 1):
                 yield first
-            sure = sure & ~own
-            maybe = maybe & ~own
+            sure &= ~own
+            maybe &= ~own
 
     def link(self, first: int, rows: Rows, forest: Forest) -> None:
         """Join another block's piece to each of these that it touches, through some of its rows."""

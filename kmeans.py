@@ -361,11 +361,11 @@ def choose_k(columns: Columns, most: int, starts: Starts, references: int, team:
     last = whole("K", most, space.n) + (0 if references else 1)  # No curve bends at its end.
     ks = range(1, 1 + min(last, space.n - 1 or 1, len(set(zip(*columns)))))
     scores = [restart_scores(space, k, starts, team) for k in ks]
+    widths = [max(xs) - min(xs) for xs in columns]
 
     def reference_logs(number: int) -> Floats:
         # The log WCSS for each k, on points uniform over ranges as wide as the data's.
         random = generator(f"{starts.seed} reference {number}")
-        widths = map(sub, map(max, columns), map(min, columns))
         uniform = Space([[random() * width for _ in columns[0]] for width in widths], ALONE)
         return [log_of(starts.run(uniform, k, -1 - number).wcss()) for k in ks]
 
@@ -668,9 +668,8 @@ def slop(d: int) -> float:
 
 def units_of(columns: Columns, scale: bool, standardize: bool) -> Units:
     # The units that map each column to [0, 1], or to z-scores, or none. A constant becomes 0.
-    n = len(columns[0])
     return [
-        (fsum(xs) / n, sqrt(scatter_of(xs) / (n - 1)) or 1)
+        (fsum(xs) / len(xs), sqrt(scatter_of(xs) / (len(xs) - 1)) or 1)
         if standardize and min(xs) < max(xs)
         else (min(xs), max(xs) - min(xs) or 1)
         for xs in columns
@@ -781,6 +780,7 @@ class Lanes:
         self.codes = codes
         self.ones = packed(pack("I", 1) * len(codes))
         self.tops = self.ones << 31
+        self.lows = self.tops - self.ones
 
     @lazy
     def grid(self) -> Ids:
@@ -802,7 +802,7 @@ class Lanes:
                 yield at >> 2
 
     def differing(self, a: memoryview, b: memoryview) -> Iterator[int]:
-        return self.flagged((packed(a) ^ packed(b)) + self.tops - self.ones)
+        return self.flagged((packed(a) ^ packed(b)) + self.lows)
 
     def nearest(self, contest: Contest, centers: Points) -> Any:
         # The id of each point's nearest contender, and the lanes that are too close to call.
@@ -814,7 +814,6 @@ class Lanes:
         margin = ones * ceil(LANE_ERROR * sqrt(len(origin)) + contest.fuzz * gain)
         ids = ones * contest.favorite
         doubts = 0
-        lows = tops - ones
         best = tops  # The flag plus the least score so far, which is the favorite's 0.
         for j, handicap in contest.rivals.items():
             weights = [floor((a - b) * scale + 0.5) for a, b in zip(centers[j], origin)]
@@ -827,7 +826,7 @@ class Lanes:
             mask = wins - (wins >> 31)  # All the other bits of those lanes.
             best -= ahead & mask
             ids ^= (ids ^ ones * j) & mask
-            close = (ahead & lows ^ mask) + margin  # The flag - |difference| + margin.
+            close = (ahead & self.lows ^ mask) + margin  # The flag - |difference| + margin.
             doubts = (doubts | wins) ^ wins | close  # A clear win ends any earlier doubt.
         return unpacked(ids, len(self.codes)), list(self.flagged(doubts))
 
@@ -1095,10 +1094,11 @@ class Run:
         gaps = [dist(point, self.centers[j]) for j in contenders]
         limit = (min(gaps) + 2 * self.drift + TINY) * (1 + self.space.slop)
         close = [j for j, gap in zip(contenders, gaps) if gap <= limit]
-        if len(close) == 1:
-            return close[0]
-        self.needs_truth |= self.drift > 0
-        return close[nearest(point, [self.centers[j] for j in close])]
+        if len(close) > 1:
+            if not self.drift:
+                return close[nearest(point, [self.centers[j] for j in close])]
+            self.needs_truth = True  # This pass will be thrown away, so any id will do.
+        return close[0]
 
 
 def assigned(columns: Columns, centers: Points) -> Ids:
@@ -1156,7 +1156,7 @@ class Table(Record):
 def read(data: bytes, options: Options, like: Table | None = None) -> Table:
     # The table in a file's bytes, with the columns and the units of like if that is given.
     data = data.removeprefix(b"\xef\xbb\xbf")
-    if not data.strip():
+    if not data or data.isspace():
         raise InputError("the file is empty; it needs one row for each point")
     if len(data) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
         check_size(data.translate(OUTLINE).count(b" 0"))
@@ -1367,6 +1367,7 @@ def lines_of(data: bytes, separator: str, start: int) -> Any:
     elif b'"' not in data:  # Then plain splitting does the same, four times as fast.
         rows = (line.strip(" \n").split(separator) for line in text)
         yield from filter(lambda line: any(line[1]), enumerate(rows, start))
+        return
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         number = start + reader.line_num
@@ -1467,18 +1468,20 @@ def arff(data: bytes) -> Any:
 
 def batches_of(data: bytes, layout: Layout, rows: Ids, comments: Ids) -> Any:
     # Some rows at a time, as the cells of each field. Each line's number goes into a list.
-    shape = layout.shape
     width = len(layout.shape)
     lines = lines_of(data, layout.separator, layout.start)
     while some := list(islice(lines, BATCH)):
         progress.show("reading")
         batch = []
         for number, cells in some:
-            if cells[0].startswith(("#", "%")) and role_of(cells, shape, layout.separator) in "tsh":
+            if (
+                cells[0].startswith(("#", "%"))
+                and role_of(cells, layout.shape, layout.separator) in "tsh"
+            ):
                 comments.append(number)
                 continue
             if len(cells) != width:
-                if not fits(cells, shape):
+                if not fits(cells, layout.shape):
                     fault = f"{len(cells)} fields or a stray quote, where the rows have {width}"
                     raise InputError(f"line {number}: {fault}")
                 cells += [""] * width
@@ -1686,8 +1689,10 @@ def centers_of(table: Table, result: Clustering) -> Points:
     # The centers in the file's units. DBSCAN has none to show.
     if result.medoids or not isinstance(result, Partition):
         return points_at(table.values, result.medoids)
+    if not table.units:
+        return result.centers
     homes = [tuple([a + x * b for x, (a, b) in zip(c, table.units)]) for c in result.centers]
-    return means(table.values, result.ids, homes) if table.units else result.centers
+    return means(table.values, result.ids, homes)
 
 
 def printable(text: str, length: int = 1000) -> str:
