@@ -26,6 +26,7 @@ import sys
 if (_python := sys.version_info) < (3, 9):  # This program needs Python 3.9 or later.
     sys.exit("This program needs Python 3.9 or later, not {}.{}.".format(*_python))
 
+import os
 from bisect import bisect
 from itertools import accumulate, chain, count, product, repeat
 from math import dist, floor, hypot, inf, sqrt
@@ -640,7 +641,7 @@ def cluster_file(job: kmeans.Job) -> Text:
             picture.save(options.plot)
         return [text]
     result = kmeans.in_team(table.columns, RUNS, cluster, eps, min_pts)
-    if not result.k and sys.stderr.isatty():
+    if not result.k and os.isatty(2):
         job.notes = [*job.notes, "every row is noise; --suggest shows EPS values to try"]
     return job.finish(table, result, options.output or "ids")
 

@@ -336,6 +336,11 @@ class TerminalsAndSignals(CommandTest):
         self.addCleanup(child.kill)
         return child
 
+    def test_a_closed_standard_error_changes_nothing(self):
+        argv = command("dbscan", self.write("x\n5\n7\n"), 0)
+        done = self.launch(["sh", "-c", '"$@" 2>&-', "sh", *argv])
+        self.assertEqual((done.returncode, done.stdout), (0, "-1\n-1\n"))
+
     def test_a_closed_pipe_ends_quietly(self):
         name = self.write(labeled(sample("blobs", 20_000, 2)))
         child = self.start(command("kmeans", name, 2, "--output", "report"))
