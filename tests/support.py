@@ -99,6 +99,7 @@ class CommandTest(unittest.TestCase):
     def output(self, script, *arguments, stdin=""):
         done = self.launch(command(script, *arguments), stdin)
         self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertRegex(done.stderr, r"\A(\w+\.py: .*: read: .*\n)*\Z")  # Only what was read.
         self.notes = done.stderr
         return done.stdout
 
