@@ -2474,9 +2474,8 @@ class PreparedPoints:
         self.underflow_error = underflow_error(len(columns))
         sample = points_at(columns, range(0, n, n // SAMPLE_SIZE + 1))
         huge = HUGE_FACTOR * percentile_above_zero(starmap(hypot, sample), 50)
-        # With a larger center_error than this, most passes would have some points in doubt. The
-        # short distances set it, as most distances are huge where many rows hold a fill value.
-        self.max_center_error = percentile_above_zero(starmap(dist, combinations(sample, 2)), 2) / n
+        # With a larger center_error than this, most passes would have some points in doubt.
+        self.max_center_error = usual_distance(sample) / n
         if self.underflow_error > self.max_center_error:
             # Underflow already puts points in doubt, so always using exact centers is quicker.
             self.max_center_error = MIN_LENGTH
@@ -2515,6 +2514,17 @@ class PreparedPoints:
             usual = hypot(*distances) / sqrt(self.n) + MIN_LENGTH
             self._sampling_weights = [1 + (distance / usual) ** 2 for distance in distances]
         return self._sampling_weights
+
+
+def usual_distance(points: Points) -> float:
+    """The median distance between different points, without distances that are huge.
+
+    Where many rows hold a fill value such as 1e20, most distances are huge. So the short ones, at
+    the 2nd percentile, set what counts as huge.
+    """
+    distances = list(starmap(dist, combinations(points, 2)))
+    huge = HUGE_FACTOR * percentile_above_zero(distances, 2)
+    return percentile_above_zero([x for x in distances if x <= huge], 50)
 
 
 def percentile_above_zero(lengths: Iterable[float], percent: int) -> float:

@@ -140,6 +140,23 @@ class Work(unittest.TestCase):
                 passes = kmeans.kmeans(points, 30).passes
             self.assertLess(spy.call_count, passes * len(points) / 8, name)
 
+    def test_skewed_amounts_seldom_need_exact_centers(self):
+        """Making a center exact adds up all its members again, which costs more than a pass.
+
+        The centers' errors grow with the rows. They are inflated here to those of a million rows.
+        """
+        n, error = 10_000, kmeans.ColumnError.error
+        inflated = mock.patch.object(kmeans.ColumnError, "error", lambda *of: 10_000 * error(*of))
+        make_exact = kmeans.Run._make_exact
+        spying = mock.patch.object(kmeans.Run, "_make_exact", autospec=True, side_effect=make_exact)
+        for seed in range(3):
+            rng = Random(seed)
+            points = [round(rng.lognormvariate(0, 1.5), 5) for _ in range(n)]
+            with inflated, spying as spy:
+                passes = kmeans.kmeans(points, 8).passes
+            made_exact = sum(len(call.args[1]) for call in spy.call_args_list)
+            self.assertLess(made_exact, passes / 10, seed)
+
 
 class Margins(unittest.TestCase):
     """With any one margin at zero, the comparison above must find a wrong answer."""
