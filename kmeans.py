@@ -2457,6 +2457,7 @@ def largest_and_granularity(column: Floats, huge: float) -> tuple[float, float]:
 
 WCSS_CHECK_PASSES = 500  # After this many passes, a run checks that its WCSS is still falling.
 HUGE_FACTOR = 2**16  # A value is huge if it is this many times the median length of a point.
+MAX_DOUBTS = 30  # A center whose error would put more points than this in doubt is made exact.
 MIN_WCSS = 1e-140  # Under this, the quick formula for the WCSS may have lost digits to underflow.
 MARGIN_PASSES = 5  # Margins start at this pass. Before it, nearly all points would be scored again.
 MARGIN_WORK = 150  # Margins repay their upkeep if rivals * (d + 5) is at least this.
@@ -2474,8 +2475,8 @@ class PreparedPoints:
         self.underflow_error = underflow_error(len(columns))
         sample = points_at(columns, range(0, n, n // SAMPLE_SIZE + 1))
         huge = HUGE_FACTOR * percentile_above_zero(starmap(hypot, sample), 50)
-        # With a larger center_error than this, most passes would have some points in doubt.
-        self.max_center_error = usual_distance(sample) / n
+        # A center_error puts about n * center_error / usual_distance points in doubt.
+        self.max_center_error = MAX_DOUBTS * usual_distance(sample) / n
         if self.underflow_error > self.max_center_error:
             # Underflow already puts points in doubt, so always using exact centers is quicker.
             self.max_center_error = MIN_LENGTH

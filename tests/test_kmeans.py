@@ -145,17 +145,23 @@ class Work(unittest.TestCase):
 
         The centers' errors grow with the rows. They are inflated here to those of a million rows.
         """
-        n, error = 10_000, kmeans.ColumnError.error
+        n, error, make_exact = 10_000, kmeans.ColumnError.error, kmeans.Run._make_exact
         inflated = mock.patch.object(kmeans.ColumnError, "error", lambda *of: 10_000 * error(*of))
-        make_exact = kmeans.Run._make_exact
-        spying = mock.patch.object(kmeans.Run, "_make_exact", autospec=True, side_effect=make_exact)
-        for seed in range(3):
-            rng = Random(seed)
-            points = [round(rng.lognormvariate(0, 1.5), 5) for _ in range(n)]
-            with inflated, spying as spy:
+        sizes = []
+
+        def counting(run, clusters):
+            sizes.extend(kmeans.RunningSums.size(run.totals[j]) for j in clusters)
+            make_exact(run, clusters)
+
+        rng = Random(1)
+        for name, points in [
+            ("incomes", [round(rng.lognormvariate(0, 1.5), 5) for _ in range(n)]),
+            ("claims", [*(round(rng.paretovariate(1.16) - 1, 5) for _ in range(n)), 20_000.5]),
+        ]:
+            sizes.clear()
+            with inflated, mock.patch.object(kmeans.Run, "_make_exact", counting):
                 passes = kmeans.kmeans(points, 8).passes
-            made_exact = sum(len(call.args[1]) for call in spy.call_args_list)
-            self.assertLess(made_exact, passes / 10, seed)
+            self.assertLess(sum(sizes), passes * n / 4, name)
 
 
 class Margins(unittest.TestCase):
