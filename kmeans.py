@@ -7,7 +7,7 @@
 
 The file has six parts. Each of their sections starts with "# == " and its name, and says which
 sections it uses, apart from those of Part 2, which any may use. No sections use each other in a
-circle, except that a result's summary(), plot() and silhouettes call on Part 5.
+circle, except that a result's summary(), plot() and silhouettes call on sections built on results.
 
   1. The methods, which use Parts 2 to 4
     Lloyd's algorithm               the loop of k-means
@@ -15,6 +15,7 @@ circle, except that a result's summary(), plot() and silhouettes call on Part 5.
     Starts and restarts             where the centers begin, and the best of several runs
     Medoids                         clusters around k of the rows
     Ward                            clusters by merging
+    Silhouettes                     how well the clusters are parted: exact, or from samples
     Choosing the method and k       the gap statistic, the elbow and the silhouette
     Results                         what the methods return
     Python calls                    load(), kmeans(), medoids(), ward() and sweep()
@@ -43,7 +44,6 @@ circle, except that a result's summary(), plot() and silhouettes call on Part 5.
     Tables: the Table               what reading returns
     Reading                         all of these in order, for a file or a frame
   5. Output, which uses Parts 1, 2 and 4
-    Silhouettes                     exact, or from samples
     Principal components            for the picture of many columns
     Cluster statistics              what sets clusters apart; the Rand index
     Ids, table and report           for programs
@@ -159,6 +159,7 @@ if TYPE_CHECKING:
     Columns = Sequence[Floats]
     Rows = Sequence[int]  # Positions of rows, or other whole numbers such as those of fields.
     Ids = list[int]
+    Members = dict[int, list[int]]  # The rows of each cluster, by its id.
     Cells = Sequence[str]
     Text = Iterable[str]  # A long text, in pieces.
     Facts = dict[str, str]  # Lines of the summary: the text of each, by its name.
@@ -741,18 +742,241 @@ def weight_of(a: Subcluster, b: Subcluster) -> float:
     return a.size * b.size / (a.size + b.size)
 
 
+# == Silhouettes ========================================================================
+#
+# A row's silhouette (Rousseeuw, 1987) is (b - a) / max(a, b), where a is its mean distance to its
+# own cluster, and b that to the nearest other one. A row that is alone in its cluster scores 0.
+# With many rows, the mean silhouette is estimated from samples. The sizes below keep the error of
+# that estimate near 0.002.
+# Uses: Results.
+
+MAX_EXACT_WORK = 320_000_000  # Nothing is sampled if n * n * (d + PAIR_WORK) is at most this.
+PAIR_WORK = 30  # Measuring a pair of points costs as much as this many more columns would.
+MAX_SCORED_CLUSTERS = 1000  # With more clusters than this there are no silhouettes.
+SCORED_ROWS = 6000  # This many rows have their silhouettes estimated.
+MANY_CLUSTERS = 200  # Past this many clusters each row takes longer, so fewer rows are scored.
+MIN_SCORED_MEMBERS = 4  # Each cluster has this many members scored, on top of its share.
+SUBSAMPLE_WORK = 3200  # A mean distance is taken over this / (d + PAIR_WORK) members of a cluster.
+MIN_SUBSAMPLE = 20  # It is taken over no fewer members than this, however many the columns are.
+OVERSAMPLING = 4  # This many times as many members are drawn as are kept, to stratify the sample.
+MIN_CLUSTER_SAMPLE = 100  # This many members of a cluster are kept, however small its share.
+NEAREST_CLUSTERS = 4  # A sampled row is measured against this many clusters besides its own.
+
+
+class Silhouettes:
+    """The mean silhouette of each cluster, by id, and of all their rows."""
+
+    def __init__(self, by_cluster: dict[int, float], members: Members, is_sampled: bool):
+        self.by_cluster = by_cluster
+        total = fsum([by_cluster[j] * len(rows) for j, rows in members.items()])
+        self.mean = total / sum(map(len, members.values()))
+        self.is_sampled = is_sampled
+
+
+def silhouettes_of(results: Sequence[Clustering], workers: Workers) -> list[Silhouettes | None]:
+    """For each clustering of the same rows, its silhouettes; None if it has too few or too many."""
+    scored = [result for result in results if 1 < len(result.members) <= MAX_SCORED_CLUSTERS]
+    if not scored:
+        return [None] * len(results)
+    if needs_sampling(sum(map(len, scored[0].members.values())), scored[0].data.d):
+        found = [sampled_silhouettes(result, workers) for result in scored]
+    else:
+        found = exact_silhouettes(scored, workers)
+    return list(map(dict(zip(scored, found)).get, results))
+
+
+def needs_sampling(n: int, d: int) -> bool:
+    return n * n * (d + PAIR_WORK) > MAX_EXACT_WORK
+
+
+def silhouette_of(
+    inside: float, others: Iterable[tuple[float, T]], mean_distance: Callable[[T], float]
+) -> float:
+    """A row's silhouette, from its mean distance inside its own cluster and that to the others.
+
+    Each other cluster comes after the row's distance from its middle. The mean distance is no less
+    than that, so if the nearest clusters come first, most need not be measured.
+    """
+    outside = inf
+    for bound, other in others:
+        if bound < outside:
+            outside = min(outside, mean_distance(other))
+    return (outside - inside) / max(inside, outside) if inside or outside else 0.0
+
+
+def exact_silhouettes(results: Sequence[Clustering], workers: Workers) -> list[Silhouettes]:
+    """The silhouettes of several clusterings, with no row measured twice against another.
+
+    Rows that have the same ids in all the clusterings form a group. So each cluster is a union of
+    groups, and a row's total distance to a group serves every clustering.
+    """
+    columns = results[0].data.columns
+    rows_by_ids = members_of(zip(*[result.point_ids for result in results]))
+    rows_by_ids.pop((NOISE,), None)
+    groups = [points_at(columns, rows) for rows in rows_by_ids.values()]
+    clusterings = [GroupedClusters(ids, groups) for ids in zip(*rows_by_ids)]
+
+    def scores_of(member: tuple[int, Point]) -> Floats:
+        """A point's silhouette in each clustering. It comes after the number of its group."""
+        group, point = member
+        totals = GroupTotals(point, groups)
+        return [clusters.silhouette(group, totals) for clusters in clusterings]
+
+    members = [(group, point) for group, points in enumerate(groups) for point in points]
+    scores = dict(zip(chain(*rows_by_ids.values()), workers.map("silhouettes", scores_of, members)))
+    found = []
+    for i, result in enumerate(results):
+        by_id = {j: mean_of([scores[row][i] for row in rows]) for j, rows in result.members.items()}
+        found.append(Silhouettes(by_id, result.members, is_sampled=False))
+    return found
+
+
+class GroupTotals(dict[int, float]):
+    """A point's total distance to each group, by the group's number. It is measured on demand."""
+
+    def __init__(self, point: Point, groups: list[Points]):
+        self.point = point
+        self.groups = groups
+
+    def __missing__(self, group: int) -> float:
+        total = self[group] = sum(map(dist, self.groups[group], repeat(self.point)))
+        return total
+
+
+class GroupedClusters:
+    """The clusters of one clustering, as unions of groups of points. Each group has an id."""
+
+    def __init__(self, ids: Sequence[int], groups: list[Points]):
+        self.ids = ids
+        self.groups = members_of(ids)  # By id, the numbers of a cluster's groups.
+        self.sizes: dict[int, int] = {}
+        self.middles: Points = []
+        for j, numbers in self.groups.items():
+            points = [point for group in numbers for point in groups[group]]
+            self.sizes[j] = len(points)
+            self.middles.append(tuple(map(mean_of, zip(*points))))
+
+    def silhouette(self, group: int, totals: GroupTotals) -> float:
+        """The silhouette of the point that has these totals, and is in this group."""
+
+        def mean_distance(j: int) -> float:
+            """The mean distance to the members of cluster j, other than the point itself."""
+            return sum(map(totals.__getitem__, self.groups[j])) / (self.sizes[j] - (j == own))
+
+        own = self.ids[group]
+        if self.sizes[own] == 1:
+            return 0.0
+        bounds = sorted(zip(map(dist, self.middles, repeat(totals.point)), self.groups))
+        others = [(bound, j) for bound, j in bounds if j != own]
+        return silhouette_of(mean_distance(own), others, mean_distance)
+
+
+def sampled_silhouettes(result: Clustering, workers: Workers) -> Silhouettes:
+    """Estimates of the silhouettes, from some members of each cluster."""
+    members, columns = result.members, result.data.columns
+    n = sum(map(len, members.values()))
+    scored = min(SCORED_ROWS, MANY_CLUSTERS * SCORED_ROWS // len(members))
+    samples = {
+        j: ClusterSample(columns, rows, max(MIN_CLUSTER_SAMPLE, ceil(scored * len(rows) / n)))
+        for j, rows in members.items()
+    }
+
+    def estimate(j: int) -> float:
+        others = [sample for i, sample in samples.items() if i != j]
+        size = MIN_SCORED_MEMBERS + scored * len(members[j]) // n
+        return samples[j].mean_silhouette(size, others) if len(members[j]) > 1 else 0.0
+
+    estimates = workers.map("silhouettes", estimate, list(members))
+    return Silhouettes(dict(zip(members, estimates)), members, is_sampled=True)
+
+
+class ClusterSample:
+    """A sample of a cluster's members, stratified by their distance from its mean, the middle.
+
+    The sample is dealt into subsamples, each of which spans that whole range of distances. A row
+    that is scored is measured against just one subsample, so that between them the rows meet them
+    all.
+    """
+
+    def __init__(self, columns: Columns, rows: Rows, wanted: int):
+        subsample_size = max(MIN_SUBSAMPLE, SUBSAMPLE_WORK // (len(columns) + PAIR_WORK))
+        columns = select_rows(columns, sample_of(rows, OVERSAMPLING * wanted))
+        points = list(zip(*columns))
+        self.middle = tuple(map(mean_of, columns))
+        distances = list(map(dist, points, repeat(self.middle)))
+        order = sorted(range(len(points)), key=distances.__getitem__)
+        self.points = [points[order[i]] for i in evenly_spaced(len(points), wanted)]
+        self.radius = mean_of(distances)
+        number = max(1, len(self.points) // subsample_size)
+        self.subsamples = [self.points[i::number] for i in range(number)]
+        self.is_whole = len(self.subsamples[0]) == len(rows)
+        self.subsample_lengths = [
+            hypot(*map(dist, subsample, repeat(self.middle))) for subsample in self.subsamples
+        ]
+
+    def mean_silhouette(self, size: int, others: list[ClusterSample]) -> float:
+        """The mean silhouette of at most size members, against the clusters that seem nearest."""
+        # With its radius as one more coordinate, a middle is about as far as its members are.
+        extended_middles = [(*other.middle, other.radius) for other in others]
+        random = seeded_random("panels")
+
+        def score_at(position: int) -> float:
+            point = self.points[position]
+            # The subsample is picked at random: a point's own holds none of its near copies.
+            pick = int(random() * 2**30)
+            guesses = list(map(dist, extended_middles, repeat((*point, 0.0))))
+            near = sorted(range(len(others)), key=guesses.__getitem__)[:NEAREST_CLUSTERS]
+            return silhouette_of(
+                self.mean_distance_within(position, pick),
+                [(dist(point, others[i].middle), others[i]) for i in near],
+                lambda other: other.mean_distance_from(point, pick),
+            )
+
+        return mean_of(list(map(score_at, evenly_spaced(len(self.points), size))))
+
+    def mean_distance_within(self, position: int, pick: int) -> float:
+        """The mean distance from the member at this position to the rest of a subsample."""
+        number = len(self.subsamples)
+        subsample = self.subsamples[pick % number]
+        is_in_subsample = position % number == pick % number
+        total = sum(map(dist, subsample, repeat(self.points[position])))
+        return total / (len(subsample) - is_in_subsample)
+
+    def mean_distance_from(self, point: Point, pick: int) -> float:
+        """The mean distance from a point of another cluster to the picked subsample.
+
+        A subsample that happens to lie toward the point seems too near, and taking the nearest of
+        several clusters would turn that noise into a bias. So the mean is multiplied by a ratio:
+        the root mean square distance if the subsample were centered on the middle, over the actual
+        one.
+        """
+        i = pick % len(self.subsamples)
+        distances = list(map(dist, self.subsamples[i], repeat(point)))
+        mean = sum(distances) / len(distances)
+        if self.is_whole or not mean:
+            return mean
+        centered = hypot(dist(point, self.middle) * sqrt(len(distances)), self.subsample_lengths[i])
+        return mean * (centered / hypot(*distances))
+
+
+def evenly_spaced(n: int, size: int) -> Rows:
+    """At most size of the numbers from 0 to n - 1, evenly spaced."""
+    return range(n) if size >= n else [(2 * i + 1) * n // (2 * size) for i in range(size)]
+
+
 # == Choosing the method and k ==========================================================
 #
 # cluster() is the one way into the three methods, for commands and Python calls alike. It can also
 # choose k: by the gap statistic (Tibshirani, Walther and Hastie, 2001), the elbow or the
 # silhouette.
-# Uses: Starts and restarts; Medoids; Ward; The engine.
+# Uses: Starts and restarts; Medoids; Ward; Silhouettes; Results; The engine.
 
 METHODS = ("kmeans", "medoids", "ward")
 # Time grows with the square of the rows for medoids, and in many columns for Ward too.
 MAX_ROWS = {"kmeans": 20_000_000, "medoids": 10_000, "ward": 20_000}
 RULES = ("gap", "elbow", "silhouette")
 REFERENCES = 100  # The default number of reference sets for the gap statistic.
+SCORED_TOGETHER = 16  # Exact silhouettes are found for this many k at once, which bounds memory.
 CLEAR_BEND = 0.2  # An elbow is clear if log WCSS bends by this much. One Gaussian cloud bends less.
 
 
@@ -762,7 +986,15 @@ class Plan:
     Bad arguments raise InputError.
     """
 
-    def __init__(self, method: str, starts: Starts, rule: str = "", references: object = None):
+    def __init__(
+        self,
+        method: str,
+        starts: Starts,
+        rule: str = "",
+        references: object = None,
+        shows_silhouettes: bool = True,
+    ):
+        """With shows_silhouettes, each k that is tried gets them, whatever the rule."""
         if rule not in ("", *RULES) or method not in METHODS:
             raise InputError(f"the rule must be one of {RULES}, and the method one of {METHODS}")
         if rule == "gap" and method != "kmeans":
@@ -775,7 +1007,7 @@ class Plan:
         if references is None:
             references = REFERENCES
         self.references = checked_count("references", references) if rule == "gap" else 0
-        self.wants_silhouettes = True  # Whether each k gets one for display, whatever the rule.
+        self.wants_silhouettes = shows_silhouettes or rule == "silhouette"
 
 
 def cluster(data: Dataset, k: object, plan: Plan, workers: Workers) -> Partition:
@@ -810,16 +1042,18 @@ def choose_k(data: Dataset, max_k: int, plan: Plan, workers: Workers) -> Partiti
     ks = range(1, last + 1)
     clustering_for = clusterer(data, plan, workers)
     references = list(reference_logs(data, ks, plan, workers)) if plan.references else []
+    step = 1 if needs_sampling(data.n, data.d) else SCORED_TOGETHER
     results: dict[int, Partition] = {}
-    for k in ks:
-        result = clustering_for(k)
-        choice.wcss.append(result.wcss)
-        if plan.wants_silhouettes or plan.rule == "silhouette":
-            choice.silhouettes.append(result.silhouettes)
-        if references:
-            choice.add_gap(references[k - 1])
-        results[k] = result
-        results = {best: results[best] for best in (choice.best(), k)}  # The others cannot win.
+    for start in range(0, last, step):
+        latest = {k: clustering_for(k) for k in ks[start : start + step]}
+        for k, result in latest.items():
+            choice.wcss.append(result.wcss)
+            if references:
+                choice.add_gap(references[k - 1])
+        if plan.wants_silhouettes:
+            choice.silhouettes += silhouettes_of(list(latest.values()), workers)
+        results |= latest
+        results = {k: results[k] for k in (choice.best(), max(latest))}  # The others cannot win.
     result = results[choice.best()]
     result.choice = choice
     return result
@@ -900,7 +1134,7 @@ def log_of(wcss: float) -> float:
 # == Results ============================================================================
 #
 # What the methods return: plain data that can be pickled. Its summary(), plot() and silhouettes
-# call on Part 5, which is itself built on results. They are the only calls that go in a circle.
+# call on sections that are built on results. They are the only calls that go in a circle.
 # Uses: The plain loops; The engine; Reading.
 
 NOISE = -1  # DBSCAN's id for a row that is in no cluster.
@@ -923,7 +1157,7 @@ class Clustering:
         self._means: Points | None = None
         self._centers: Points | None = None
         self._wcss: float | None = None
-        self._members: dict[int, list[int]] | None = None
+        self._members: Members | None = None
         self._silhouettes: Silhouettes | None = None
 
     def __repr__(self) -> str:
@@ -965,7 +1199,7 @@ class Clustering:
         return self._wcss
 
     @property
-    def members(self) -> dict[int, list[int]]:
+    def members(self) -> Members:
         """By id, the rows of each cluster that has any."""
         if self._members is None:
             self._members = members_of(self.point_ids)
@@ -974,8 +1208,11 @@ class Clustering:
 
     @property
     def silhouettes(self) -> Silhouettes | None:
+        """Each cluster's mean silhouette and that of all, if there are 2 to 1,000 clusters."""
+        if self.choice and self.choice.silhouettes:
+            return self.choice.silhouettes[self.k - 1]
         if self._silhouettes is None:
-            self._silhouettes = silhouettes_of(self.data.columns, self.members)
+            [self._silhouettes] = silhouettes_of([self], SERIAL)
         return self._silhouettes
 
     @property
@@ -4899,137 +5136,6 @@ def table_of(
     return table
 
 
-# == Silhouettes ========================================================================
-#
-# A row's silhouette (Rousseeuw, 1987) is (b - a) / max(a, b), where a is its mean distance to its
-# own cluster, and b that to the nearest other one. With many rows, the mean silhouette is estimated
-# from samples. The sizes below keep the error of that estimate near 0.002.
-
-MAX_EXACT_WORK = 320_000_000  # Nothing is sampled if n * n * (d + 30) is at most this.
-MAX_SCORED_CLUSTERS = 1000  # With more clusters than this there are no silhouettes.
-SCORED_ROWS = 6000  # This many rows have their silhouettes estimated.
-SUBSAMPLE_WORK = 3200  # A mean distance is taken over this / (d + 30) members of a cluster.
-OVERSAMPLING = 4  # This many times as many members are drawn as are kept, to stratify the sample.
-MIN_CLUSTER_SAMPLE = 100  # This many members of a cluster are kept, however small its share.
-NEAREST_CLUSTERS = 4  # A sampled row is measured against this many clusters besides its own.
-
-
-class Silhouettes:
-    """The mean silhouette (Rousseeuw, 1987) of each cluster, by id, and of all their rows."""
-
-    def __init__(self, by_cluster: dict[int, float], mean: float, is_sampled: bool):
-        self.by_cluster = by_cluster
-        self.mean = mean
-        self.is_sampled = is_sampled
-
-
-def silhouettes_of(columns: Columns, members: dict[int, list[int]]) -> Silhouettes | None:
-    """The silhouettes of these clusters, or None if the clusters are too few or too many."""
-    if not 1 < len(members) <= MAX_SCORED_CLUSTERS:
-        return None
-    n = sum(map(len, members.values()))
-    pair_work = len(columns) + 30
-    is_sampled = n * n * pair_work > MAX_EXACT_WORK
-    subsample_size = max(20, SUBSAMPLE_WORK // pair_work) if is_sampled else n
-    scored = min(SCORED_ROWS, 200 * SCORED_ROWS // len(members)) if is_sampled else n
-    samples = {
-        j: ClusterSample(
-            columns, rows, max(MIN_CLUSTER_SAMPLE, ceil(scored * len(rows) / n)), subsample_size
-        )
-        for j, rows in members.items()
-    }
-    by_cluster = {}
-    for j in with_progress("silhouettes", list(members)):
-        others = [sample for i, sample in samples.items() if i != j]
-        positions = evenly_spaced(len(samples[j].points), 4 + scored * len(members[j]) // n)
-        by_cluster[j] = mean_silhouette(
-            samples[j], positions, others, NEAREST_CLUSTERS if is_sampled else n
-        )
-    mean = fsum([by_cluster[j] * len(rows) for j, rows in members.items()]) / n
-    return Silhouettes(by_cluster, mean, is_sampled)
-
-
-def mean_silhouette(
-    own: ClusterSample, positions: Rows, others: list[ClusterSample], max_others: int
-) -> float:
-    """The mean silhouette of the members at these positions. A cluster of one point scores 0.
-
-    Each is measured against at most max_others of the other clusters: those that seem nearest.
-    """
-    if len(own.points) == 1:
-        return 0.0
-    # With its radius as one more coordinate, a cluster's middle is about as far as its members are.
-    extended_means = [(*sample.middle, sample.radius) for sample in others]
-    random = seeded_random("panels")
-    scores = []
-    for position in positions:
-        point = own.points[position]
-        # The subsample is picked at random. A point's own subsample holds none of its near copies.
-        pick = int(random() * 2**30)
-        guesses = list(map(dist, extended_means, repeat((*point, 0.0))))
-        inside = own.mean_distance_within(position, pick)
-        outside = inf
-        for i in sorted(range(len(others)), key=guesses.__getitem__)[:max_others]:
-            if dist(point, others[i].middle) < outside:  # The mean distance is no less than this.
-                outside = min(outside, others[i].mean_distance_from(point, pick))
-        scores.append((outside - inside) / max(inside, outside) if inside or outside else 0.0)
-    return mean_of(scores)
-
-
-class ClusterSample:
-    """A sample of a cluster's members, stratified by their distance from its mean, the middle.
-
-    The sample is dealt into subsamples, each of which spans that whole range of distances. A row
-    that is scored is measured against just one subsample, so that between them the rows meet them
-    all.
-    """
-
-    def __init__(self, columns: Columns, rows: Rows, wanted: int, subsample_size: int):
-        columns = select_rows(columns, sample_of(rows, OVERSAMPLING * wanted))
-        points = list(zip(*columns))
-        self.middle = tuple(map(mean_of, columns))
-        distances = list(map(dist, points, repeat(self.middle)))
-        order = sorted(range(len(points)), key=distances.__getitem__)
-        self.points = [points[order[i]] for i in evenly_spaced(len(points), wanted)]
-        self.radius = mean_of(distances)
-        number = max(1, len(self.points) // subsample_size)
-        self.subsamples = [self.points[i::number] for i in range(number)]
-        self.is_whole = len(self.subsamples[0]) == len(rows)
-        self.subsample_lengths = [
-            hypot(*map(dist, subsample, repeat(self.middle))) for subsample in self.subsamples
-        ]
-
-    def mean_distance_within(self, position: int, pick: int) -> float:
-        """The mean distance from the member at this position to the rest of a subsample."""
-        number = len(self.subsamples)
-        subsample = self.subsamples[pick % number]
-        is_in_subsample = position % number == pick % number
-        return sum(map(dist, subsample, repeat(self.points[position]))) / (
-            len(subsample) - is_in_subsample
-        )
-
-    def mean_distance_from(self, point: Point, pick: int) -> float:
-        """The mean distance from a point of another cluster to the picked subsample.
-
-        A subsample that happens to lie toward the point seems too near, and taking the nearest of
-        several clusters would turn that noise into a bias. So the mean is multiplied by a ratio:
-        the root mean square distance if the subsample were centered on the middle, over the actual
-        one.
-        """
-        i = pick % len(self.subsamples)
-        distances = list(map(dist, self.subsamples[i], repeat(point)))
-        mean = sum(distances) / len(distances)
-        if self.is_whole or not mean:
-            return mean
-        centered = hypot(dist(point, self.middle) * sqrt(len(distances)), self.subsample_lengths[i])
-        return mean * (centered / hypot(*distances))
-
-
-def evenly_spaced(n: int, size: int) -> Rows:
-    """At most size of the numbers from 0 to n - 1, evenly spaced."""
-    return range(n) if size >= n else [(2 * i + 1) * n // (2 * size) for i in range(size)]
-
-
 # == Principal components ===============================================================
 #
 # The two directions in which the points vary most, for a picture of more than two columns.
@@ -6521,6 +6627,7 @@ def run_as_script(command: Callable[[Cells], int]) -> None:
 
 MEDOID_ROWS_PER_RUN = 50  # Medoids take as long as one run of k-means for every this many rows.
 CLUSTERS_PER_RUN = 20  # This many more clusters add about the time of one run with few clusters.
+RUNS_PER_SILHOUETTE = 5  # The silhouettes for one k take about as long as this many runs.
 FILE_SEED = 1  # A fixed seed lets a file's summary, table and new rows number the clusters alike.
 HELP = f"""\
 usage: kmeans.py FILE K [options]     start from the first K rows; print ids
@@ -6595,8 +6702,9 @@ class KMeansOptions(Options):
         has_starts = self.init or self.restarts is not None or self.seed is not None
         if self.method != "kmeans" and has_starts:
             raise UsageError("medoids and ward take no option about starts")
-        self.plan = Plan(self.method, self._starts(bool(rules)), "".join(rules), self.references)
-        self.plan.wants_silhouettes = self.output == "summary" or bool(self.plot)
+        is_shown = self.output == "summary" or bool(self.plot)
+        starts = self._starts(bool(rules))
+        self.plan = Plan(self.method, starts, "".join(rules), self.references, is_shown)
 
     def _starts(self, chooses_k: bool) -> Starts:
         """How the runs of k-means begin. The FILE form has a fixed seed, and the K form Forgy."""
@@ -6625,12 +6733,14 @@ def cluster_file(job: Job, options: KMeansOptions) -> Text:
 
 def shared_work(plan: Plan, k: int, n: int) -> float:
     """The work that workers could share, counted in runs of k-means with few clusters."""
-    if plan.method == "ward":
-        return 0
-    runs = plan.starts.restarts * (1 + k / CLUSTERS_PER_RUN)
-    if plan.method == "medoids":
+    runs = 0.0
+    if plan.method == "kmeans":
+        runs = plan.starts.restarts * (1 + k / CLUSTERS_PER_RUN)
+    elif plan.method == "medoids":
         runs = n / MEDOID_ROWS_PER_RUN
-    return k * (runs + plan.references) if plan.rule else runs
+    if not plan.rule:
+        return runs
+    return k * (runs + plan.references + (RUNS_PER_SILHOUETTE if plan.wants_silhouettes else 0))
 
 
 def main(argv: Cells) -> int:
