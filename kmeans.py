@@ -291,7 +291,7 @@ def kmeans_plus_plus(prepared: PreparedPoints, k: int, seed: str) -> Rows:
     """
     random = seeded_random(seed)
     rows, weights = seeding_sample(prepared, k, random)
-    points = points_at(prepared.widest(SEEDING_COLUMNS), rows)
+    points = list(zip(*select_rows(prepared.widest(SEEDING_COLUMNS), rows)))
     [first] = weighted_draws([1 / x for x in weights], 1, random)
     seeding = Seeding(points, weights, points[first])
     chosen = [rows[first]]
@@ -376,7 +376,7 @@ def seeding_sample(
     if size < prepared.n:
         weights = prepared.sampling_weights()
         rows = weighted_draws(weights, size, random)
-        if len(set(points_at(prepared.columns, rows))) >= k:
+        if len(set(zip(*select_rows(prepared.columns, rows)))) >= k:
             return rows, [weights[row] for row in rows]
     return range(prepared.n), [1] * prepared.n
 
@@ -424,11 +424,12 @@ def best_restart(
 ROWS_PER_ROUND = 12  # Each worker tries this many rows before the workers exchange their results.
 
 
-def k_medoids(data: Dataset, k: int, workers: Workers) -> MedoidsResult:
-    """Choose k medoids greedily, swap them while that helps, and give each row to the nearest."""
-    chosen = Medoids(list(zip(*data.columns)))
-    build_phase(chosen, k, workers)
-    if k > 1:
+def k_medoids(data: Dataset, start: Rows, workers: Workers) -> MedoidsResult:
+    """Start from these medoids, swap them while that helps, and give each row to the nearest."""
+    chosen = Medoids(data)
+    for j, row in enumerate(start):
+        chosen.place(j, row)
+    if len(start) > 1:
         swap_phase(chosen, workers)
     # A tie goes to the earliest medoid, but a medoid is always in its own cluster.
     rows = sorted(chosen.rows)
@@ -443,8 +444,10 @@ def k_medoids(data: Dataset, k: int, workers: Workers) -> MedoidsResult:
     )
 
 
-def build_phase(chosen: Medoids, k: int, workers: Workers) -> None:
-    """Start from the most central row. Then add the row that saves most, the earliest of equals.
+def build_phase(data: Dataset, k: int, workers: Workers) -> Rows:
+    """A greedy start: the most central row, and then each time the row that saves most.
+
+    The earliest wins among equals. The start for a smaller k is the first k of these rows.
 
     A row's saving only shrinks as medoids are added. So the rows wait in a priority queue under
     their old savings, and only those at its front are worked out again.
@@ -455,6 +458,7 @@ def build_phase(chosen: Medoids, k: int, workers: Workers) -> None:
         """The row's key in the queue. The saving has 10 digits, so rounding breaks no tie."""
         return -float(f"{chosen.saving_of(row):.9e}"), row
 
+    chosen = Medoids(data)
     points = chosen.points
     totals = workers.map(
         "first medoid", lambda point: sum(map(dist, points, repeat(point))), points
@@ -470,6 +474,7 @@ def build_phase(chosen: Medoids, k: int, workers: Workers) -> None:
                 best = min(best, entry)
                 heappush(queue, entry)
         chosen.place(j, heappop(queue)[1])
+    return chosen.rows
 
 
 def swap_phase(chosen: Medoids, workers: Workers) -> None:
@@ -494,8 +499,8 @@ def swap_phase(chosen: Medoids, workers: Workers) -> None:
 class Medoids:
     """The medoids so far, and for each point the ids of its nearest two and their distances."""
 
-    def __init__(self, points: Points):
-        self.points = points
+    def __init__(self, data: Dataset):
+        self.points = points = list(zip(*data.columns))
         self.rows: list[int] = []  # The medoids' rows, by id.
         self.clusters: dict[int, MedoidCluster] = {}  # By id.
         self.nearest_ids = [-1] * len(points)
@@ -1016,13 +1021,16 @@ def cluster(data: Dataset, k: object, plan: Plan, workers: Workers) -> Partition
     k = checked_count("K", k, data.n)
     if plan.rule:
         return choose_k(data, k, plan, workers)
-    return clusterer(data, plan, workers)(k)
+    return clusterer(data, k, plan, workers)(k)
 
 
-def clusterer(data: Dataset, plan: Plan, workers: Workers) -> Callable[[int], Partition]:
+def clusterer(
+    data: Dataset, max_k: int, plan: Plan, workers: Workers
+) -> Callable[[int], Partition]:
     """A function from k to the plan's clustering. It shares what work it can between calls."""
     if plan.method == "medoids":
-        return lambda k: k_medoids(data, k, workers)
+        start = build_phase(data, max_k, workers)
+        return lambda k: k_medoids(data, start[:k], workers)
     if plan.method == "ward":
         merges = all_merges(data)
         return lambda k: cut_at(data, merges, k)
@@ -1040,7 +1048,7 @@ def choose_k(data: Dataset, max_k: int, plan: Plan, workers: Workers) -> Partiti
     last = max_k + 1 if plan.rule == "elbow" else max_k  # A bend at k needs the WCSS at k + 1.
     last = min(last, max(1, data.n - 1), len(set(zip(*data.columns))))
     ks = range(1, last + 1)
-    clustering_for = clusterer(data, plan, workers)
+    clustering_for = clusterer(data, last, plan, workers)
     references = list(reference_logs(data, ks, plan, workers)) if plan.references else []
     step = 1 if needs_sampling(data.n, data.d) else SCORED_TOGETHER
     results: dict[int, Partition] = {}

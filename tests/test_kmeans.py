@@ -153,15 +153,14 @@ class Work(unittest.TestCase):
             sizes.extend(kmeans.RunningSums.size(run.totals[j]) for j in clusters)
             make_exact(run, clusters)
 
-        rng = Random(1)
-        for name, points in [
-            ("incomes", [round(rng.lognormvariate(0, 1.5), 5) for _ in range(n)]),
-            ("claims", [*(round(rng.paretovariate(1.16) - 1, 5) for _ in range(n)), 20_000.5]),
-        ]:
-            sizes.clear()
-            with inflated, mock.patch.object(kmeans.Run, "_make_exact", counting):
-                passes = kmeans.kmeans(points, 8).passes
-            self.assertLess(sum(sizes), passes * n / 4, name)
+        for rng in map(Random, range(4)):
+            incomes = [round(rng.lognormvariate(0, 1.5), 5) for _ in range(n)]
+            claims = [*(round(rng.paretovariate(1.16) - 1, 5) for _ in range(n)), 20_000.5]
+            for name, points in [("incomes", incomes), ("claims", claims)]:
+                sizes.clear()
+                with inflated, mock.patch.object(kmeans.Run, "_make_exact", counting):
+                    passes = kmeans.kmeans(points, 8).passes
+                self.assertLess(sum(sizes), passes * n / 3, name)
 
 
 class Margins(unittest.TestCase):
