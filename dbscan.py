@@ -42,7 +42,7 @@ if (_python := sys.version_info) < (3, 9):  # This program needs Python 3.9 or l
 
 import os
 from bisect import bisect
-from itertools import accumulate, chain, count, product, repeat
+from itertools import accumulate, chain, combinations, count, product, repeat, starmap
 from math import ceil, dist, floor, hypot, inf, nan, nextafter, sqrt
 from operator import add, getitem, mul
 from struct import Struct
@@ -113,9 +113,10 @@ def cluster(data: Dataset, eps: float, min_pts: int, workers: Workers) -> Dbscan
     else:
         test = NeighborTest(data.columns, eps)
         small_sets, other_rows = isolated_sets(test)
-        for rows in with_progress("measuring pairs", workers.share(small_sets)):
+        needs_index = bool(other_rows) and index_pays(test, other_rows, min_pts)
+        for rows in workers.share(small_sets if needs_index else [*small_sets, other_rows]):
             search_pairs(test, rows, min_pts, found)
-        if other_rows:
+        if needs_index:
             search_leaves(test, other_rows, min_pts, workers, found)
     return DbscanResult(data, ids_of(found, data.n, workers), eps, min_pts)
 
@@ -333,6 +334,7 @@ def search_pairs(test: NeighborTest, rows: Rows, min_pts: int, found: PartialClu
     """Search an isolated set as the textbook does: measure every pair, and expand each cluster."""
     neighbors = {row: [row] for row in rows}
     for i, row in enumerate(rows):
+        kmeans.progress.show("measuring pairs")
         for other in test.neighbors(row, rows[:i]):
             neighbors[row].append(other)
             neighbors[other].append(row)
@@ -551,6 +553,31 @@ class RegionSearch:
 # row's neighbors, to tell which rows are core. A second pass finds each leaf's partial clusters,
 # and links them. Both passes index one leaf at a time, so that memory stays bounded.
 # Uses: Partial clusters, Neighbors, Leaves, The leaf index.
+
+# With more rows than this for each column the index is always used, as search_pairs() keeps every
+# pair of neighbors, and those could outgrow the input.
+MAX_PAIRWISE_ROWS_PER_COLUMN = 10
+SAMPLED_ROWS = 15  # All the pairs of this many rows are measured, to judge whether an index pays.
+# Ruling a pair out costs less than measuring it if it is eps * (1 + d / this) apart, or more.
+BREAK_EVEN_COLUMNS = 1500
+DENSE_FACTOR = 10  # With this many times MinPts neighbors, a row soon proves to be core.
+
+
+def index_pays(test: NeighborTest, rows: Rows, min_pts: int) -> bool:
+    """Whether search_leaves() would be quicker on these rows than measuring every pair.
+
+    It is if most pairs are far enough apart for the index to rule them out; if neighbors are so
+    many that counting them stops early; or if many rows are copies, which are searched just once.
+    In hundreds of columns, often none of these holds.
+    """
+    d = len(test.columns)
+    if len(rows) > MAX_PAIRWISE_ROWS_PER_COLUMN * d:
+        return True
+    sample = [test.points[row] for row in kmeans.sample_of(rows, SAMPLED_ROWS)]
+    distances = sorted(starmap(dist, combinations(sample, 2)))
+    usual_neighbors = len(rows) * bisect(distances, test.eps) / len(distances)
+    are_far = distances[len(distances) // 2] > test.eps * (1 + d / BREAK_EVEN_COLUMNS)
+    return are_far or usual_neighbors > DENSE_FACTOR * min_pts or distances[0] == 0
 
 
 def search_leaves(

@@ -125,6 +125,7 @@ def dbscan_agrees(seed):
         "SHORT_LIST": rng.randint(1, 3),
         "MAX_GRID_WORK": rng.choice([0, 250, 4000]) if len(point) < 6 else 0,
     }
+    sizes["MAX_PAIRWISE_ROWS_PER_COLUMN"] = rng.choice([0, 0, 0, 10])
     with mock.patch.multiple(dbscan, **sizes):
         if rng.random() < 0.5:
             ids = dbscan.dbscan(points, eps, min_pts).ids

@@ -51,7 +51,12 @@ class KnownAnswers(unittest.TestCase):
                 self.assertEqual(reference.dbscan(points_of(rows), eps), ids)
                 self.assertEqual(dbscan.dbscan(points_of(rows), eps).ids, ids)
                 for small in (1, 250):  # By leaves, and by pairs.
-                    with mock.patch.multiple(dbscan, MAX_GRID_WORK=0, MAX_PAIRWISE_ROWS=small):
+                    with mock.patch.multiple(
+                        dbscan,
+                        MAX_GRID_WORK=0,
+                        MAX_PAIRWISE_ROWS=small,
+                        MAX_PAIRWISE_ROWS_PER_COLUMN=0,
+                    ):
                         self.assertEqual(dbscan.dbscan(points_of(rows), eps).ids, ids)
 
     def test_min_pts(self):
@@ -192,6 +197,22 @@ class Work(unittest.TestCase):
         ]:
             with self.subTest(name):
                 self.assertLess(self.distances_measured(odd, 0.5, 100), 20 * len(odd))
+
+    def test_wide_rows_get_an_index_only_where_it_saves_measuring(self):
+        """In 300 columns of standard deviation 1, nearly all distances are from 22 to 27."""
+        rng = Random(1)
+        points = [[rng.gauss(0, 1) for _ in range(300)] for _ in range(260)]
+        for eps, min_pts, is_indexed in [
+            (12, 5, True),
+            (22, 5, False),
+            (27, 5, True),
+            (27, 200, False),
+        ]:
+            with mock.patch.object(dbscan, "search_leaves", wraps=dbscan.search_leaves) as spy:
+                dbscan.dbscan(points, eps, min_pts)
+            self.assertEqual(spy.called, is_indexed, (eps, min_pts))
+        self.assertLess(self.distances_measured(points, 22, 3), 0.52 * len(points) ** 2)
+        self.assertLess(self.distances_measured(points[:4] * 65, 27), 5 * len(points))
 
     def test_far_rows_hide_no_isolated_sets(self):
         points = [(10.0 * (i % 6) + i / 1000,) * 6 for i in range(600)]
