@@ -4942,8 +4942,10 @@ class Table(Dataset):
 MAX_BYTES = 200_000_000
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 NON_WHITESPACE = bytes(range(256)).translate(None, b" \t\n\r\v\f")
-# For counting values, this turns what can end a cell into a space, and what can start one into 0.
-CELL_STARTS = bytes.maketrans(b'\t\n\r,;|123456789+-."', b"      0000000000000")
+# For counting values, this turns what can end a cell into a space, and each digit into 0.
+VALUE_STARTS = bytes.maketrans(b"\t\n\r\v\f,;|123456789", b"        000000000")
+# These may stand before a value's first digit: quotes, signs, and any byte that is not ASCII.
+BEFORE_DIGITS = b"\"'+-.(%$" + bytes(range(128, 256))
 
 
 def table_from(source: object, options: ReadingOptions, like: Table | None = None) -> Table:
@@ -4997,7 +4999,7 @@ def read(content: bytes, options: ReadingOptions, like: Table | None = None) -> 
     if not text or text.isspace():
         raise InputError("the file is empty; it needs one row for each point")
     if len(text) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
-        check_size(text.translate(CELL_STARTS).count(b" 0"))
+        check_size(text.translate(VALUE_STARTS, BEFORE_DIGITS).count(b" 0"))
     is_table = options.says_table() or like and 0 in like.fields
     table = None if is_table else labeled_table(text, options)
     if table is None:

@@ -8,7 +8,7 @@ from random import Random
 from unittest import mock
 
 import reference
-from helpers.support import dbscan, kmeans, sample
+from helpers.support import dbscan, in_threads, kmeans, sample
 
 
 def components(points):
@@ -28,6 +28,30 @@ class Silhouettes(unittest.TestCase):
             result = kmeans.kmeans(points, k)
             exact = statistics.fmean(reference.silhouettes(points, result.ids))
             self.assertAlmostEqual(result.silhouette, exact, 12)
+
+    def test_each_k_that_is_tried_gets_its_own_figures(self):
+        points = sample("blobs", 90, 3, groups=4)
+        with mock.patch.object(kmeans, "SCORED_TOGETHER", 4):
+            plan = kmeans.Plan("ward", kmeans.Starts("", 1, 0), "silhouette")
+            result = in_threads(3, kmeans.cluster, kmeans.dataset_of(points), 10, plan)
+        self.assertIsNone(result.choice.silhouettes[0])
+        for k, found in enumerate(result.choice.silhouettes[1:], 2):
+            ids = kmeans.ward(points, k).ids
+            scores = reference.silhouettes(points, ids)
+            self.assertAlmostEqual(found.mean, statistics.fmean(scores), 12)
+            for j in range(k):
+                own = [score for score, i in zip(scores, ids) if i == j]
+                self.assertAlmostEqual(found.by_cluster[j], statistics.fmean(own), 12)
+        self.assertEqual(k, 10)
+        self.assertEqual(result.silhouette, max(s.mean for s in result.choice.silhouettes[1:]))
+
+    def test_choosing_k_measures_no_row_twice_against_another(self):
+        """Besides, each row is measured against the 35 middles of the clusterings."""
+        n, data = 200, kmeans.dataset_of(sample("uniform", 200, 6))
+        results = [kmeans.kmeans(data, k) for k in range(1, 9)]
+        with mock.patch.object(kmeans, "dist", wraps=math.dist) as dist:
+            in_threads(2, kmeans.silhouettes_of, results)
+        self.assertLessEqual(dist.call_count, n * (n + 35))
 
     def test_noise_has_no_part_and_one_cluster_has_none(self):
         result = dbscan.dbscan([0, 1, 50, 10, 11], 1)

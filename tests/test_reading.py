@@ -615,6 +615,10 @@ class NotTables(Reading):
             for head, row in [("", "a 7 8\n\n"), ("x,y\n", "7.0,8.0\n"), ("x|y\n", "7.0|8.0\n")]:
                 self.assert_points(head + row * 3, [(7, 8)] * 3)
                 self.assert_refused(head + row * 4, "over 6 values")
+            for cell in ("$3", "(3)", "\u20ac3", "\u22123", '"-$3"', "$ 3", "%3", ".3", "3 kg"):
+                with self.subTest(cell):
+                    self.assertEqual(read("x,y\n" + f"7,{cell}\n" * 3).n, 3)
+                    self.assert_refused("x,y\n" + f"7,{cell}\n" * 4, "over 6 values")
 
     def test_damaged_files_give_a_result_or_one_line(self):
         self.assertEqual(set(map(fuzz.gives_result, range(1000))), {True, False})
