@@ -127,7 +127,6 @@ from math import (
 from operator import (
     add,
     attrgetter,
-    countOf,
     eq,
     getitem,
     itemgetter,
@@ -3175,19 +3174,28 @@ def nearest_ids(columns: Columns, centers: Points) -> Ids:
 # What one piece of text is: missing, a number, a number with a unit, or else text.
 
 # fmt: off
-MISSING = {  # Every spelling of "no value". A number such as "-999" may be added too.
+MISSING = {  # Every spelling of "no value". None of them may be a number.
     "", "NA", "na", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "NAN", "Nan", "-nan", "+nan", "-NaN",
     "NULL", "Null", "null", "NONE", "None", "none", "?", "-", "--", ".", "..", ":",
     "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!",
     "#NV", "#WERT!", "$null$", "NaT",
 }
-NOT_UNITS = {  # After a number, these words make a time or a date.
-    "am", "pm", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
-    "january", "february", "march", "april", "june", "july", "august", "september", "october",
-    "november", "december",
+UNITS = {  # In the singular. Letter case counts only in a unit of one letter.
+    "nm", "\u03bcm", "mm", "cm", "m", "km", "in", "ft", "yd", "mi", "inch", "foot", "yard", "mile",
+    "meter", "metre", "millimeter", "millimetre", "centimeter", "centimetre", "kilometer",
+    "kilometre", "ha", "sqm", "sqft", "acre", "hectare", "ml", "cl", "dl", "l", "L", "cc", "gal",
+    "liter", "litre", "milliliter", "millilitre", "gallon", "pint", "\u03bcg", "mg", "g", "kg", "t",
+    "oz", "lb", "milligram", "gram", "kilogram", "kilo", "ton", "tonne", "ounce", "pound", "ns",
+    "\u03bcs", "ms", "s", "sec", "min", "h", "hr", "wk", "mo", "yr", "millisecond", "second",
+    "minute", "hour", "day", "week", "month", "year", "mph", "kph", "kmh", "knot", "rpm", "K",
+    "\xb0", "\xb0c", "\xb0f", "\udcb0c", "\udcb0f", "degree", "celsius", "fahrenheit", "kelvin",
+    "J", "kj", "mj", "cal", "kcal", "wh", "kwh", "mwh", "gwh", "joule", "calorie", "W", "kw", "mw",
+    "hp", "watt", "kb", "mb", "gb", "tb", "kib", "mib", "gib", "kbps", "mbps", "bit", "byte",
+    "kilobyte", "megabyte", "gigabyte", "terabyte",
 }
 # fmt: on
-MISSING_NUMBERS = {float(x) for x in MISSING if x.lstrip("+-").replace(".", "", 1).isdigit()}
+IRREGULAR_PLURALS = {"inches": "inch", "feet": "foot"}
+MULTIPLIERS = "kKMB"  # As in 1.2M. Such a cell is not read as a number, but is no text either.
 YEARS = range(1700, 2301)
 
 # \udc80, \udca3 and \udca0 are not UTF-8, but Windows' euro, pound and no-break space.
@@ -3196,8 +3204,6 @@ UNIT_SIGNS = "%" + CURRENCIES
 GROUPING_SIGNS = " '\u2019\xa0\u202f\udca0"  # These may stand between thousands, or beside a sign.
 DECORATIONS = set(UNIT_SIGNS + GROUPING_SIGNS + ".,)")  # All that a number may have besides digits.
 MINUS = "\u2212"
-# A unit such as kg, km/h, m2 or a degree sign and C, and any space before it, from right to left.
-WORD_BACKWARDS = r"[.23]?([^\W0-9_]|[/\xb0\udc80-\udcff])+\s?"
 
 
 def decoded(text: bytes) -> str:
@@ -3221,17 +3227,12 @@ def java_float(cell: bytes) -> float:
 
 
 def floats(cells: Iterable[bytes], parse: Callable[[bytes], float] = float) -> Floats:
-    """The cells' values, or an empty list unless every one is a usable number."""
+    """The cells' values, or an empty list unless every one is a number within range."""
     try:
         values = list(map(parse, cells))
     except ValueError:
         return []
-    return values if are_usable(values) else []
-
-
-def are_usable(values: Floats) -> bool:
-    """Whether all the values are within range, and none stands for a missing one."""
-    return in_range(values) and (not MISSING_NUMBERS or MISSING_NUMBERS.isdisjoint(values))
+    return values if in_range(values) else []
 
 
 def number_pattern(mark: str) -> str:
@@ -3308,8 +3309,6 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    if MISSING_NUMBERS and value_of(cell) in MISSING_NUMBERS:
-        return True
     return cell.strip() in MISSING
 
 
@@ -3359,46 +3358,40 @@ def is_mistyped_number(text: str) -> bool:
     return text.lstrip("+-OolI.,")[:1].isdigit() and not is_date
 
 
-def number_and_word(cell: str) -> tuple[str, str]:
-    """Split "5 kg" into "5" and " kg", or "1.2M" into "1.2" and "M". Other cells give "" and ""."""
-    import re
-
-    cell = cell.strip()
-    letters = re.match(WORD_BACKWARDS, cell[:-22:-1])
-    start = len(cell) - (letters.end() if letters else 0)
-    number, word = cell[:start], cell[start:]
-    if not (word and is_number(number)) or word.strip().lower() in NOT_UNITS:
-        return "", ""
-    return number, word
+def is_unit(word: str) -> bool:
+    """Whether the word is one of the UNITS, or is made of them as km/h and m2 are."""
+    parts = [part.rstrip("23\xb2\xb3") for part in word.split("/")]
+    return all((part.casefold() if len(part) > 1 else part) in UNITS for part in parts)
 
 
 def unit_in(cell: str) -> str:
-    """The word after a number and a space, without the s of a plural: "year" in "3 years"."""
-    word = number_and_word(cell)[1]
-    if not word[:1].isspace():
+    """The unit after a number and a space, in the singular: "year" in "3 years". Or else ""."""
+    words = cell.rsplit(None, 1)
+    if len(words) < 2:
         return ""
-    return word[1:].removesuffix("s") if len(word) > 4 else word[1:]
+    number, word = words[0], words[1].removesuffix(".")
+    if len(word) > 2 and not is_unit(word):
+        word = IRREGULAR_PLURALS.get(word.lower(), word.removesuffix("s"))
+    return word if is_unit(word) and is_number(number) else ""
 
 
 def common_unit(cells: Cells) -> str:
-    """The unit that most of a column's cells have, provided that none has another; or else "".
-
-    A column of addresses has many different words after its numbers, and so has no unit.
-    """
+    """The unit that most of a column's cells have, provided that none has another; or else ""."""
     units = list(map(unit_in, filterfalse(is_missing, cells)))
     kinds = set(units) - {""}
     return kinds.pop() if len(kinds) == 1 and 2 * units.count("") < len(units) else ""
 
 
 def without_unit(cell: str, unit: str) -> str:
-    return number_and_word(cell)[0] if unit_in(cell) == unit else cell
+    return cell.rsplit(None, 1)[0] if unit_in(cell) == unit else cell
 
 
-def is_measurement(cell: str) -> bool:
-    """Whether the cell is like "1.2M" or "300 g", and unlike the seat "12A" or "12 Broadway"."""
-    number, word = number_and_word(cell)
-    is_name = len(word.strip()) > 2 and word.istitle()
-    return word[:1].isspace() and not is_name or is_fraction(number) and len(word) <= 4
+def are_amounts(cells: Cells) -> bool:
+    """Whether most of the cells have units, or most are like 3M and some like 1.2M."""
+    multiplied = [cell.rstrip(MULTIPLIERS) for cell in cells if cell[-1] in MULTIPLIERS]
+    if 2 * sum(map(is_number, multiplied)) > len(cells) and any(map(is_fraction, multiplied)):
+        return True
+    return 2 * sum(map(bool, map(unit_in, cells))) > len(cells)
 
 
 # == Tables: column names ===============================================================
@@ -3806,6 +3799,7 @@ SEPARATORS = "\t;|, "  # Among separators that do equally well, the earliest her
 HEAD_LINES = 200  # The head has at most this many lines, not counting comments.
 HEAD_LETTERS = 20_000  # The head ends sooner if it has this many characters.
 HEAD_EXTRA_LINES = 5  # This many lines are added, so that a head of very long lines still has rows.
+MAX_YEAR_STEP = 10  # Years that name columns are this close. Others could well be amounts.
 NAMES, POINT, IN_DOUBT = "names", "a point", "in doubt"  # What a first row of numbers can be.
 
 
@@ -4069,17 +4063,15 @@ def role_of_numbers(numbers: Rows, below: Iterable[Floats]) -> str:
     if not rows:
         return POINT
 
+    if are_years(numbers) and len(numbers) == 1:  # It is an amount if the rows below have such.
+        return POINT if any(x % 1 == 0 and 100 <= x < 100_000 for x in chain(*rows)) else NAMES
     if are_years(numbers):
-        # Years above rows that are not years are names. But one year alone, or several far apart,
-        # could well be amounts, if the rows below have whole numbers of a like size.
-        are_close = len(numbers) > 1 and max(map(abs, steps)) <= 10
-        has_like_amounts = any(x % 1 == 0 and 100 <= x < 100_000 for x in chain(*rows))
         rows_of_years = sum(map(are_years, rows))
-        if not has_like_amounts or are_close and rows_of_years == 0:
-            return NAMES
-        if len(numbers) > 1 and rows_of_years < (len(rows) / 2 if are_close else 1):
-            return IN_DOUBT
-        return POINT
+        if max(map(abs, steps)) > MAX_YEAR_STEP:
+            return POINT if rows_of_years else IN_DOUBT
+        if rows_of_years:
+            return POINT if 2 * rows_of_years >= len(rows) else IN_DOUBT
+        return NAMES
     if are_dates(numbers):  # Such as 202301, 202302.
         return POINT if any(map(are_dates, rows)) else IN_DOUBT
     if any(map(has_fraction, rows)):  # pandas names its columns 0, 1, 2...
@@ -4234,18 +4226,17 @@ class Field:
             self._drop_unit(unit)
 
     def _first_cells(self) -> Cells:
-        """Some of the first cells that are not empty."""
+        """Some of the first cells that are not missing."""
         *cells, _ = self._packed.lstrip(b"\0")[:FIRST_BYTES].split(b"\0")
-        return list(map(decoded, cells[:FIRST_CELLS]))
+        return [cell.strip() for cell in map(decoded, cells[:FIRST_CELLS]) if not is_missing(cell)]
 
     def _drop_unit(self, unit: str) -> None:
         """Remove the unit from every cell that has it."""
-        words = {
-            number_and_word(cell)[1] for cell in self.one_per_spelling() if unit_in(cell) == unit
-        }
+        examples = map(str.strip, self.one_per_spelling())
+        endings = {cell.removeprefix(without_unit(cell, unit)) for cell in examples} - {""}
         self._packed = encoded(self.pack(["", *map(str.strip, self.cells()), ""]))
-        for word in words:
-            self._packed = self._packed.replace(encoded(word) + b"\0", b"\0")
+        for ending in endings:
+            self._packed = self._packed.replace(encoded(ending) + b"\0", b"\0")
         self.parsed = self._floats()
 
     @staticmethod
@@ -4284,10 +4275,7 @@ class Field:
 
         It is text if its numbers are rare, as the name 808 is among other names.
         """
-        if self.parsed:
-            return True
-        first = list(filterfalse(is_missing, self._first_cells()))
-        if 2 * sum(map(is_measurement, first)) > len(first):
+        if self.parsed or are_amounts(self._first_cells()):
             return True
         if not self.has_number():
             return False
@@ -4352,7 +4340,7 @@ class NumberField(Field):
             for row in self.missing:
                 filled[row] = 0
             self.parsed = floats_of(filled)
-        if len(self.missing) == len(numbers) or not are_usable(self.parsed):
+        if len(self.missing) == len(numbers) or not in_range(self.parsed):
             self.parsed = ()
 
     def cells(self) -> Cells:
@@ -4493,14 +4481,14 @@ class ValueReader:
         name = self.layout.name(f)
         raise InputError(f"{self.where(row)}: {cell[:40]!r} in {name} {fault}; {remedy}")
 
-    def _offer_to_exclude(self, unwanted: Rows) -> str:
+    def _offer_to_exclude(self, unwanted: Rows, also: str = "") -> str:
         """Advice to leave out these fields too, provided that other coordinates remain."""
-        if self.are_new or len(unwanted) >= len(self.coordinates):
+        if self.are_new or not 0 < len(unwanted) < len(self.coordinates):
             return ""
         fields = [*fields_listed(self.options.exclude, self.layout), *unwanted]
         if isinstance(self.options.exclude, str):
-            return f", or give --exclude {listing_of(fields)}"
-        return f", or give --exclude {list(map(self.layout.name, fields))}"
+            return f", or give {also}--exclude {listing_of(fields)}"
+        return f", or give {also}--exclude {list(map(self.layout.name, fields))}"
 
     def complete_rows(self, n: int) -> Rows:
         """The rows that lack no coordinate. Any other is an error, unless it may be skipped."""
@@ -4513,12 +4501,11 @@ class ValueReader:
             return list(filterfalse(lacking.__contains__, range(n)))
         worst = sorted(filter(missing.get, missing), key=lambda f: -len(missing[f]))
         counts = ", ".join([f"{self.layout.name(f)} ({len(missing[f])})" for f in worst[:3]])
-        if can_skip:
-            remedy = "give --skip-missing"
-            if len(worst) <= 3:
-                remedy += self._offer_to_exclude(worst)
-        else:
-            remedy = "fill them in" + self._offer_fewer_columns(n)
+        remedy = "give --skip-missing" if can_skip else "fill them in"
+        if can_skip and len(worst) <= 3:
+            remedy += self._offer_to_exclude(worst)
+        elif 2 * len(lacking) > n:
+            remedy += self._offer_fewer_columns(n)
         raise InputError(
             f"{self.where(min(lacking))}: values are missing in {len(lacking)} of {n} rows, "
             f"most of all in {counts}; {remedy}"
@@ -4537,8 +4524,7 @@ class ValueReader:
                 unwanted.append(f)
             else:
                 lacking |= more
-        skip = " together with --skip-missing" if lacking else ""
-        return self._offer_to_exclude(sorted(unwanted)) + skip
+        return self._offer_to_exclude(sorted(unwanted), "--skip-missing with " if lacking else "")
 
 
 # == Tables: columns ====================================================================
@@ -4566,7 +4552,7 @@ def coordinates_of(fields: list[Field], layout: Layout, options: ReadingOptions)
             if (field.has_number() if f in at_the_top else field.has_measurements())
         ]
     numeric = without(numeric, unwanted)
-    measures = [f for f in numeric if not is_identifier(fields[f], layout.name(f))]
+    measures = [f for f in numeric if not is_identifier(fields[f], f, layout.name(f))]
     may_name_rows = layout.form == TABLE and len(measures) > 1 and measures[0] == 0
     if may_name_rows and is_row_names(fields, measures, layout, options):
         return measures[1:]
@@ -4595,11 +4581,10 @@ def without(fields: Rows, unwanted: Rows) -> Rows:
     return list(rest)
 
 
-def is_identifier(field: Field, name: str) -> bool:
-    """Whether a field's numbers measure nothing, as they are keys, classes or dates."""
-    if name.lower() == "no":  # With repeats, this is the gas NO, or a count beside Yes.
-        cells = field.cells()
-        return is_whole(field) and len(set(cells)) == len(cells)
+def is_identifier(field: Field, f: int, name: str) -> bool:
+    """Whether the numbers in field f measure nothing, as they are keys, classes or dates."""
+    if name.lower() == "no" and f > 0:
+        return False  # It is the gas NO, or a count beside Yes.
     if names_a_key(name) or names_a_class(name):
         return is_whole(field)
     return names_a_date(name) and are_dates(list(filter(None, field.numbers())))
@@ -4674,35 +4659,37 @@ def label_field(options: ReadingOptions, layout: Layout) -> int:
 # == Tables: totals and averages ========================================================
 #
 # A first or last row that is the total or the average of the others is no point, and is refused.
+# That takes a name and values that fit it. With no name, only a total in every column is evidence.
 # Uses: Tables: column names.
 
+TOTAL, AVERAGE = "total", "average"  # The two kinds of such a row.
 # fmt: off
-TOTAL_WORDS = {"total", "totals", "insgesamt", "totaal", "totale", "sum", "summe", "gesamt", "all"}
-AVERAGE_WORDS = {  # These count only as the last word, unlike in "Mean Girls".
-    "averages", "avg", "mean", "means", "durchschnitt", "mittel", "mittelwert", "moyenne",
-    "promedio", "overall",
+AGGREGATE_WORDS = {
+    TOTAL: {"total", "totals", "insgesamt", "totaal", "totale", "sum", "summe", "gesamt", "all"},
+    AVERAGE: {
+        "average", "averages", "avg", "mean", "means", "overall", "durchschnitt", "mittel",
+        "mittelwert", "moyenne", "promedio",
+    },
 }
 # fmt: on
-MIN_ROWS_IF_UNNAMED = 6  # In a shorter table, a row without such a word may well add up by chance.
-MIN_ROWS_IF_INEXACT = 5  # In a shorter table, any row may well be half of the others' total.
-TOTAL, AVERAGE = "total", "average"  # The two kinds of such a row.
-MAX_COINCIDENCE = 1e-5  # A row without such a word is an average only if chance is less likely.
+MAX_DECIMALS = 6  # An average is compared to at most this many decimals.
+QUALIFIERS = {"grand", "general", "national", "overall", "weighted"}  # As in "Grand total".
+MIN_OTHERS_IF_UNNAMED = 5  # Of fewer rows than this, an ordinary row may be the total by chance.
+MIN_OTHERS_IF_INEXACT = 4  # Of fewer rows than this, any row may well be half of the total.
 
 
 def named_aggregates(ends: Cells, n: int, count_of: Callable[[str], int]) -> dict[int, str]:
-    """The rows at the ends whose cell in one field calls them a TOTAL or an AVERAGE, and which.
+    """The rows at the ends whose whole cell in one field calls them a TOTAL or an AVERAGE.
 
-    ends has the cells of the first row, the last and the last but one. A class that is called
-    "average" is no such name, as count_of() finds it more than once.
+    ends has the cells of the first row, the last and the last but one. A cell that count_of() finds
+    more than once is a class, as the grade "Average" is.
     """
-    kinds = {}
+    kinds: dict[int, str] = {}
     for row, cell in zip([0, n - 1, n - 2], ends):
-        words = words_in(cell[:40])
-        names_average = "average" in words or AVERAGE_WORDS.intersection(words[-1:])
-        if TOTAL_WORDS.intersection(words):
-            kinds[row] = TOTAL
-        elif names_average and count_of(cell) == 1:
-            kinds[row] = AVERAGE
+        words = set(words_in(cell[:40]))
+        for kind, names in AGGREGATE_WORDS.items():
+            if words & names and words <= names | QUALIFIERS and count_of(cell) == 1:
+                kinds.setdefault(row, kind)
     return kinds
 
 
@@ -4711,113 +4698,73 @@ def aggregate_row(
 ) -> tuple[int, str] | None:
     """The row at either end that is the TOTAL or the AVERAGE of the others, and which it is.
 
-    Each column has 0 in its missing rows. named is from named_aggregates(). Two named rows may
-    stand together, as Total and Average do, so each is also tried without the other.
+    Each column has 0 in its missing rows. named is from named_aggregates(). The named rows are not
+    among the others, as Total and Average may stand together.
     """
-    n = len(columns[0])
-    sums: dict[int, float] = {}  # By column. Most tables need only the first.
-
-    def comparisons(row: int, apart: set[int]) -> Iterator[RowComparison]:
-        """Compare the row, column by column, with all the rows but those that are set apart."""
-        for t, (column, lacking) in enumerate(zip(columns, missing)):
-            if t not in sums:
-                sums[t] = sum(column)
-            total = sums[t] - sum([column[i] for i in apart])
-            yield RowComparison(column, row, total, n - len(apart.union(lacking)))
-
-    for row in sorted({0, n - 1, *named}, reverse=True):
-        if any(row in lacking for lacking in missing):
+    n, half = len(columns[0]), sum(columns[0]) / 2
+    unnamed = {row: "" for row in (0, n - 1) if is_near(half, columns[0][row])}
+    for row, name in sorted((unnamed | named).items(), reverse=True):
+        gaps = [{*lacking} for lacking in missing]
+        if any(row in lacking for lacking in gaps):
             continue  # It is not clustered.
-        for apart in [{row}, {row, *named}] if named.keys() - {row} else [{row}]:
-            if is_total(comparisons(row, apart), named.get(row) == TOTAL, n):
-                return row, TOTAL
-            if is_average(comparisons(row, apart), named.get(row) == AVERAGE, n):
-                return row, AVERAGE
+        pairs = (
+            (column[row], values_without(column, lacking | {row, *named}))
+            for column, lacking in zip(columns, gaps)
+        )
+        fits = {"": is_unnamed_total, TOTAL: is_named_total, AVERAGE: is_named_average}[name]
+        if fits(pair for pair in pairs if pair[1]):
+            return row, name or TOTAL
     return None
 
 
-class RowComparison:
-    """One row's value in a column, beside the total of the other values, and their count."""
+def values_without(column: Floats, rows: set[int]) -> Floats:
+    return [x for row, x in enumerate(column) if row not in rows]
 
-    def __init__(self, column: Floats, row: int, total: float, others: int):
-        self.column = column
-        self.row = row
-        self.value = column[row]
-        self.total = total
-        self.others = others
 
-    def is_near_total(self) -> bool:
-        return abs(self.total - self.value) <= abs(self.value) / 1000
+def is_near(total: float, value: float) -> bool:
+    """Whether a value is the total, but for the rounding of the figures in a table."""
+    return abs(total - value) <= abs(value) / 1000
 
-    def is_total(self) -> bool:
-        """Whether the value is the total of the others: exactly or, among fractions, nearly.
 
-        In 0.5, 1, 2, 4... each value is nearly the total of those before it, so that does not
-        count.
-        """
-        if not self.is_near_total():
+def is_unnamed_total(columns: Iterable[tuple[float, Floats]]) -> bool:
+    """Whether each value is the total of the others in its column, and two stand out from them."""
+    standing_out = 0
+    for value, others in columns:
+        is_total = is_near(sum(others), value) if has_fraction(others) else sum(others) == value
+        if len(others) < MIN_OTHERS_IF_UNNAMED or not is_total:
             return False
-        is_rounded = has_fraction(self.column) and abs(self.value) != 2 * self.largest_other()
-        return is_rounded or abs(self.total - self.value) <= abs(self.value) / 1e14
-
-    def is_half_of_total(self) -> bool:
-        """Whether the value exceeds every other, and is about half of their total or more.
-
-        A grand total below subtotals is, and so is a total of rows that were edited since.
-        """
-        return self.value >= 0.499 * self.total > 0 and self.value > self.largest_other()
-
-    def largest_other(self) -> float:
-        return max(map(abs, chain(self.column[: self.row], self.column[self.row + 1 :])))
-
-    def last_digit(self) -> float:
-        """What the value's last digit other than 0 is worth: 0.01 for 16.67, and 10 for 250."""
-        digits, exponent = f"{self.value:.11e}".split("e")
-        return 10.0 ** (int(exponent) - len(digits.partition(".")[2].rstrip("0")))
-
-    def is_average(self) -> bool:
-        """Whether the value is the mean of the others, as far as it has digits."""
-        tolerance = 0.51 * min(1, self.last_digit())
-        return self.others > 1 and abs(self.total / self.others - self.value) <= tolerance
-
-    def chance(self) -> float:
-        """About how likely an ordinary row is to have this very value."""
-        width = max(self.column) - min(self.column)
-        if not self.value or width <= self.last_digit():
-            return 1
-        return max(self.last_digit() / width, (countOf(self.column, self.value) - 1) / self.others)
+        standing_out += abs(value) > 1.01 * max(map(abs, others))
+    return standing_out >= 2
 
 
-def is_total(comparisons: Iterator[RowComparison], is_named: bool, n: int) -> bool:
-    """Whether a row is the total of the others.
+def is_named_total(columns: Iterable[tuple[float, Floats]]) -> bool:
+    """Whether a value is the total of several others, and none is less than a rate could be.
 
-    One that is named so must add up in any column, or be half of the total in all. Any other must
-    add up in all, and stand out in one.
+    It is also enough that each value is the largest, and about half of the total or more. A grand
+    total below subtotals is, and so is a total of rows that were edited since.
     """
-    if is_named:
-        columns = list(comparisons)
-        if n >= MIN_ROWS_IF_INEXACT and all(each.is_half_of_total() for each in columns):
-            return True
-        return any(each.value != 0 and each.is_near_total() for each in columns)
-    is_largest = False
-    for each in comparisons:
-        if n < MIN_ROWS_IF_UNNAMED or not each.is_total():
+    adds_up, are_largest = False, []
+    for value, others in columns:
+        if is_near(sum(others), value):
+            adds_up = adds_up or value not in (0, *others)
+        elif value < min(others):
             return False
-        is_largest = is_largest or abs(each.value) > 1.01 * each.largest_other()
-    return is_largest
+        is_half = value >= 0.499 * sum(others) > 0 and len(others) >= MIN_OTHERS_IF_INEXACT
+        are_largest.append(is_half and value > max(others))
+    return adds_up or set(are_largest) == {True}
 
 
-def is_average(comparisons: Iterator[RowComparison], is_named: bool, n: int) -> bool:
-    """Whether a row that is named so is the mean in most columns, or another row is in all."""
-    if is_named:
-        matches = [each.is_average() for each in comparisons]
-        return 2 * sum(matches) > len(matches)
-    columns = []
-    for each in comparisons:
-        if n < MIN_ROWS_IF_UNNAMED or not each.is_average():
-            return False
-        columns.append(each)
-    return prod([each.chance() for each in columns]) < MAX_COINCIDENCE
+def is_named_average(columns: Iterable[tuple[float, Floats]]) -> bool:
+    """Whether most values lie between the others, and are their mean as far as they have digits."""
+    matches: list[bool] = []
+    for value, others in columns:
+        if min(others) < max(others):  # A constant column tells nothing.
+            decimals = next(
+                (i for i in range(MAX_DECIMALS) if round(value, i) == value), MAX_DECIMALS
+            )
+            is_mean = abs(mean_of(others) - value) <= 0.51 / 10**decimals
+            matches.append(is_mean and min(others) < value < max(others))
+    return 2 * sum(matches) > len(matches)
 
 
 def aggregate_row_error(where: str, kind: str) -> InputError:
@@ -5026,7 +4973,7 @@ def labeled_table(text: bytes, options: ReadingOptions) -> Table | None:
     tail = text[-CHUNK_BYTES - 10 * len(first_line) :]
     last_labels = tail.rsplit(None, 2 * width)[-width::-width][:2]
     ends = list(map(decoded, [first_line.split()[0], *last_labels]))
-    named = named_aggregates(ends, n, lambda label: text.count(encoded(label)))
+    named = named_aggregates(ends, n, lambda label: count_of_word(text, encoded(label)))
 
     # If all the values are in [0, 1], these are the first assignment's rows, whatever they look
     # like. With other values, each of the following doubts needs an answer.
@@ -5054,6 +5001,10 @@ def labeled_table(text: bytes, options: ReadingOptions) -> Table | None:
     table.label = 0
     table.labels_are_fractions = may_lack_labels and not any(map(float.is_integer, labels))
     return table
+
+
+def count_of_word(text: bytes, word: bytes) -> int:
+    return sum(chunk.split().count(word) for chunk in chunks_of(text))
 
 
 def labeled_values(text: bytes, width: int) -> tuple[Floats, Floats] | None:

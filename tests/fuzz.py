@@ -36,7 +36,7 @@ OPTIONS = [
     "--columns 1-2",
     "--skip-missing --standardize",
 ]
-ADVICE = r"--label \w+|--(?:no-)?header|--exclude [-\d,]+(?: --skip-missing)?|--skip-missing"
+ADVICE = r"--label \w+|--(?:no-)?header|(?:--skip-missing )?--exclude [-\d,]+|--skip-missing"
 
 
 def damaged(rng):
@@ -70,7 +70,7 @@ def gives_result(seed):
     outcome = rows_read(data, options)
     if isinstance(outcome, int):
         return True
-    for advice in re.findall(ADVICE, outcome.replace("together with ", "")):
+    for advice in re.findall(ADVICE, outcome.replace(" with --", " --")):
         assert rows_read(data, [*options, *advice.split()]) != outcome, (data, options, advice)
     return False
 

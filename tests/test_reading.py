@@ -117,7 +117,7 @@ SAVED = {  # Each holds CLEAN, and is named for the rule that it guards.
     "years that pandas wrote as floats": "land,2019.0,2020.0\nA,1.5,20\nB,-3,4.25\nC,5,6\n",
     "a name may start with # of": "# of cars,y\n1.5,20\n-3,4.25\n5,6\n",
     "R's row numbers, saved a second time": "X,a,b\n1,1.5,20\n2,-3,4.25\n3,5,6\n",
-    "years to come": "land 2100 2150\nA 1.5 20\nB -3 4.25\nC 5 6\n",
+    "years to come": "land 2100 2110\nA 1.5 20\nB -3 4.25\nC 5 6\n",
     "years beside the name of a key": "id,2019,2020\n7,1.5,20\n9,-3,4.25\n4,5,6\n",
     "a year beside a name": "land,size,2020\nA,1.5,20\nB,-3,4.25\nC,5,6\n",
     "years above R's row names": '"2019" "2020"\n"7" 1.5 20\n"2" -3 4.25\n"4" 5 6\n',
@@ -163,6 +163,9 @@ SAVED = {  # Each holds CLEAN, and is named for the rule that it guards.
     "hours and days are no units": (
         "at,on,x,y\n5 PM,1 May,1.5,20\n6 PM,2 May,-3,4.25\n7 PM,3 May,5,6\n"
     ),
+    "a unit needs its space": "k,x,y\n1.6L,1.5,20\n2.5L,-3,4.25\n3L,5,6\n",
+    "a unit and its plural": "x,y\n1.5 hrs,20 feet\n-3 hr,4.25 foot\n5 hrs.,6 feet\n",
+    "units in other letters": "x;y\n1,5 KG;20 \xb5m\xb2\n-3 KG;4,25 \xb5m\xb2\n5 KG;6 \xb5m\xb2\n",
     "codes are no measurements": "k,x,y\n1st,1.5,20\n12A,-3,4.25\n4K,5,6\n",
     "a note right below the rows": "k,x,y\na,1.5,20\nb,-3,4.25\nc,5,6\n* provisional\n",
     "notes that a spreadsheet has padded": (
@@ -206,7 +209,8 @@ DAMAGED = {  # What is wrong, the text, and words that the error must hold.
     "a spreadsheet's error as the first row": ("x,y\n#SPILL!,2\n5,6\n7,8\n", "line 2", "missing"),
     "a row with # and no space": ("x,y\n1,2\n#8,8\n5,6\n", "line 3", "#8"),
     "letters for millions": ("k,x,size\na,1,950\nb,2,1.2M\nc,4,3.5bn\nd,9,2.5M\n", "in size"),
-    "a unit with no space": ("k,x,mass\na,1,1.5kg\nb,2,2.5kg\n", "line 2", "mass", "--exclude 3"),
+    "letters for thousands": ("k,x,n\na,1,1.5K\nb,2,20K\n", "line 2", "in n", "--exclude 3"),
+    "years far apart": ("land 2100 2150\nA 1.5 20\nB -3 4.25\n", "--header", "--no-header"),
     "two units": ("k,x,mass\na,1,5 kg\nb,2,300 g\nc,4,2 kg\n", "in mass"),
     "a word among units": ("k,x,mass\na,1,5 kg\nb,2,oops\nc,4,2 kg\n", "line 3", "oops"),
     "a last row that lost its numbers": ("k,x,y\na,1,2\nb,3,4\nNew York\n", "line 4"),
@@ -228,7 +232,14 @@ DAMAGED = {  # What is wrong, the text, and words that the error must hold.
     "a total that is a little off": ("k,x,y\n" + SIX + "Total,103,25\n", "line 8", "total"),
     "an average on top": ("k,x,y\nNational average,17,4\n" + SIX, "line 2", "average"),
     "a mean below labeled rows": ("a 2 5\nb 5 4\nc 9 1\nMean 5.3 3.3\n", "line 4", "average"),
-    "an average with no such name": ("k,x,y\n" + SIX + "Nation,16.6667,4\n", "line 8", "average"),
+    "pandas' margins": ("k,x,y\n" + SIX + "All,100,24\n", "line 8", "total"),
+    "a total beside three rates": ("k,n,p,q,r\na,5,1,2,3\nb,7,3,4,9\nTotal,12,2,3,5\n", "line 4"),
+    "a total of gains and losses": ("k,x\na,10\nb,-3\nTOTAL:,7\n", "line 4", "total"),
+    "a total of labels that hold its name": ("Allen 2 5\nHall 5 4\nAll 7 9\n", "line 3"),
+    "an average of large amounts": (
+        "k,x\na,123456789.01\nb,123456799.02\nc,123456700\nMean,123456762.68\n",
+        "line 5",
+    ),
     "a total and then an average": ("k,x,y\n" + SIX + "Sum,100,24\nAvg,16.7,4\n", "line 9"),
     "ARFF with weights": (ARFF.replace("1.5,20,1", "1.5,20,1, {2}"), "line 8", "weight"),
     "sparse ARFF": (ARFF.replace("1.5,20,1", "{0 1.5}"), "sparse"),
@@ -425,6 +436,12 @@ class Tables(Reading):
             ("a class named average", "average,9,9\npoor,1,2\ngood,5,4\naverage,5,5\n"),
             ("the largest of its kind, named Total", "Total,45,10\n" + SIX),
             ("a name with such a word", SIX + "Mean Girls,17,4\n"),
+            ("a title with the right sums", "Total Recall,7,9\na,2,5\nb,5,4\n"),
+            ("a class named ALL", "ALL,7,9\nAML,2,5\nALL,5,4\n"),
+            ("one sum beside a value below all others", "All,7,1\na,2,5\nb,5,4\n"),
+            ("an average with no such name", SIX + "Nation,16.6667,4\n"),
+            ("flags that round to their mean", "Average,0,0\na,0,0\nb,0,1\nc,1,0\n"),
+            ("one column that adds up", "a,2\nb,4\nc,3\nd,6\ne,5\nf,20\n"),
         ]:
             self.assertEqual(read(text).n, text.count("\n"), rule)
 
@@ -435,7 +452,7 @@ class Tables(Reading):
 
     def test_gases_and_counts_are_no_keys(self):
         for name in ("NO", "No", "NO2", "no_2", "NO2(GT)", "PT08.S4(NO2)", "NO\u2082", "days"):
-            self.assert_points(f"x,{name}\n1.5,4\n2.5,9\n7,4\n", [(1.5, 4), (2.5, 9), (7, 4)])
+            self.assert_points(f"x,{name}\n1.5,4\n2.5,9\n7,5\n", [(1.5, 4), (2.5, 9), (7, 5)])
         self.assert_points("x,time\n1.5,202399\n2.5,201001\n", [(1.5, 202399), (2.5, 201001)])
 
     def test_a_rare_number_among_names_is_a_name(self):
@@ -451,9 +468,11 @@ class Tables(Reading):
 
     def test_a_gap_in_every_row_gets_the_columns_to_leave_out(self):
         text = "k,a,b,c,d\np,1,2,,\nq,3,,5,\nr,4,8,,9\ns,7,1,,\n"
-        self.assert_refused(text, "--exclude 4-5 together with --skip-missing")
+        self.assert_refused(text, "--skip-missing with --exclude 4-5")
         self.assert_points(text, [(1, 2), (4, 8), (7, 1)], "--exclude 4-5 --skip-missing")
         self.assert_refused("a,b,c\n5,,1\n7,2,\n5,,\n7,,3\n8,2,\n", "or give --exclude 2-3")
+        mostly_gaps = "x,p,q,r,s\n" + "7,,,,\n" * 3 + "8,1,2,3,4\n"
+        self.assert_refused(mostly_gaps, "give --skip-missing, or give --exclude 2-5")
 
     def test_a_header_that_looks_like_a_comment_costs_no_row(self):
         for options in ("", "--header"):
