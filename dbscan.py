@@ -781,7 +781,7 @@ def leaves_of(test: NeighborTest, rows: Ids) -> list[Leaf]:
 
 def widest_first(columns: Columns, rows: Rows) -> Ids:
     """The columns' numbers, in falling order of how far a sample of the rows spreads in them."""
-    spreads = Dataset(select_rows(columns, rows[:: len(rows) // 64 + 1])).spreads()
+    spreads = Dataset(select_rows(columns, rows[:: len(rows) // 64 + 1])).spreads
     return sorted(range(len(columns)), key=spreads.__getitem__, reverse=True)
 
 

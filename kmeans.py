@@ -84,7 +84,7 @@ import gc
 import marshal
 import os
 from bisect import bisect, bisect_left
-from io import BufferedIOBase, BytesIO, TextIOWrapper
+from io import BytesIO, TextIOWrapper
 from itertools import (
     accumulate,
     chain,
@@ -150,6 +150,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser
     from array import array
     from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+    from functools import cached_property
     from typing import Any, Literal, NoReturn, TypeVar
 
     Point = tuple[float, ...]
@@ -167,6 +168,19 @@ if TYPE_CHECKING:
     T = TypeVar("T")
     U = TypeVar("U")
     AnyOptions = TypeVar("AnyOptions", bound="Options")
+else:
+
+    class cached_property:
+        """Like that of functools, whose import would add a tenth to a small run."""
+
+        def __init__(self, method: Callable[[object], object]):
+            self.method, self.__doc__ = method, method.__doc__
+
+        def __get__(self, instance: object, owner: type) -> object:
+            """Call the method. Its value becomes an attribute, which hides this from then on."""
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self.method.__name__, self.method(instance))
 
 
 # == Lloyd's algorithm ==================================================================
@@ -234,7 +248,6 @@ def means(columns: Columns, ids: Ids, centers: Points) -> Points:
 RANDOM_INITS = ("forgy", "kmeans++")
 RESTARTS = 10  # The default number of runs for each k, where k is being chosen.
 SEEDING_ROWS = 2000  # k-means++ samples this many rows, plus 10 for each center.
-SEEDING_COLUMNS = 128  # k-means++ looks at this many of the widest columns.
 WCSS_TIE_FACTOR = 1 + 1e-8  # Two values of Run.wcss() within this factor may be equal.
 
 
@@ -290,7 +303,7 @@ def kmeans_plus_plus(prepared: PreparedPoints, k: int, seed: str) -> Rows:
     """
     random = seeded_random(seed)
     rows, weights = seeding_sample(prepared, k, random)
-    points = list(zip(*select_rows(prepared.widest(SEEDING_COLUMNS), rows)))
+    points = list(zip(*select_rows(prepared.seeding_columns, rows)))
     [first] = weighted_draws([1 / x for x in weights], 1, random)
     seeding = Seeding(points, weights, points[first])
     chosen = [rows[first]]
@@ -373,7 +386,7 @@ def seeding_sample(
     """
     size = SEEDING_ROWS + 10 * k
     if size < prepared.n:
-        weights = prepared.sampling_weights()
+        weights = prepared.sampling_weights
         rows = weighted_draws(weights, size, random)
         if len(set(zip(*select_rows(prepared.columns, rows)))) >= k:
             return rows, [weights[row] for row in rows]
@@ -1160,12 +1173,6 @@ class Clustering:
         self.k = len(fallback_centers)
         self.fallback_centers = fallback_centers
         self.choice: Choice | None = None  # How k was chosen, if it was.
-        # Most runs want only the ids, so these are worked out when they are first asked for.
-        self._means: Points | None = None
-        self._centers: Points | None = None
-        self._wcss: float | None = None
-        self._members: Members | None = None
-        self._silhouettes: Silhouettes | None = None
 
     def __repr__(self) -> str:
         return f"<{self.method}: n {self.data.n}, k {self.k}, wcss {self.wcss:.7g}>"
@@ -1174,53 +1181,38 @@ class Clustering:
         """Open a pickle. Version 3.0.0 wrote the same fields, but fewer, and under other names."""
         if "homes" in state:
             state["fallback_centers"] = state.pop("homes")
-            state |= {
-                "point_ids": state["ids"],
-                "medoid_rows": state.get("medoids"),
-                "_centers": None,
-            }
+            state |= {"point_ids": state["ids"], "medoid_rows": state.get("medoids")}
         vars(self).update(state)
 
-    @property
+    @cached_property
     def means(self) -> Points:
         """Each cluster's mean, in the units in which the points were clustered."""
-        if self._means is None:
-            self._means = means(self.data.columns, self.point_ids, self.fallback_centers)
-        return self._means
+        return means(self.data.columns, self.point_ids, self.fallback_centers)
 
-    @property
+    @cached_property
     def centers(self) -> Points:
         """Each cluster's center, in the source's own units."""
         if self.data.scaling is None:
             return self.means
-        if self._centers is None:
-            fallbacks = list(map(self.data.scaling.undone, self.fallback_centers))
-            self._centers = means(self.data.values, self.point_ids, fallbacks)
-        return self._centers
+        fallbacks = list(map(self.data.scaling.undone, self.fallback_centers))
+        return means(self.data.values, self.point_ids, fallbacks)
 
-    @property
+    @cached_property
     def wcss(self) -> float:
         """The sum of the squared distances to the clusters' means. Noise is in no cluster."""
-        if self._wcss is None:
-            self._wcss = fsum(wcss_terms(self.data.columns, self.point_ids, self.means))
-        return self._wcss
+        return fsum(wcss_terms(self.data.columns, self.point_ids, self.means))
 
-    @property
+    @cached_property
     def members(self) -> Members:
         """By id, the rows of each cluster that has any."""
-        if self._members is None:
-            self._members = members_of(self.point_ids)
-            self._members.pop(NOISE, None)
-        return self._members
+        return {j: rows for j, rows in members_of(self.point_ids).items() if j != NOISE}
 
-    @property
+    @cached_property
     def silhouettes(self) -> Silhouettes | None:
         """Each cluster's mean silhouette and that of all, if there are 2 to 1,000 clusters."""
         if self.choice and self.choice.silhouettes:
             return self.choice.silhouettes[self.k - 1]
-        if self._silhouettes is None:
-            [self._silhouettes] = silhouettes_of([self], SERIAL)
-        return self._silhouettes
+        return silhouettes_of([self], SERIAL)[0]
 
     @property
     def silhouette(self) -> float | None:
@@ -1229,7 +1221,7 @@ class Clustering:
 
     def summary(self) -> str:
         """The text that --output summary prints, with its advice in Python's terms."""
-        return summary_of(self, is_for_python=True)
+        return summary_of(self, in_keywords)
 
     def plot(self) -> Picture:
         """The picture that --plot writes. A notebook shows it, and its save(path) writes it."""
@@ -1247,8 +1239,8 @@ class Partition(Clustering):
     def predict(self, points: object) -> Sequence[int | None]:
         """The id of the nearest center for each new row, in the source's own units.
 
-        A frame's columns are matched by name. If the data came from load(), the rows may be a path
-        or a frame as it comes, and they get the same columns, skipping and scaling.
+        A frame's columns are matched by name. If the data came from load(), the rows may be
+        whatever load() takes, and they get the same columns, skipping and scaling.
         """
         with PythonCall():
             new = new_points(points, self.data)
@@ -1281,7 +1273,7 @@ class MedoidsResult(Partition):
         self.medoids = [data.kept[row] for row in rows]
         self.distance = distance  # The total distance from the points to their medoids.
 
-    @property
+    @cached_property
     def centers(self) -> Points:
         return points_at(self.data.values, self.medoid_rows)
 
@@ -1331,9 +1323,10 @@ def load(
 ) -> Table:
     """Read a table as the commands do, for any of the other calls. Bad input raises ValueError.
 
-    The source is a path, or a pandas, polars or pyarrow frame with text, keys and missing values
-    as they come. Each keyword does what the option of its name does. columns and exclude take
-    lists of names; a column that has none is called "column 1", "column 2" and so on.
+    The source is a path, an open file, or a pandas, polars or pyarrow frame with text, keys and
+    missing values as they come. Each keyword does what the option of its name does. columns and
+    exclude take lists of names; a column that has none is called "column 1", "column 2" and so on.
+    A path that cannot be read raises OSError.
     """
     options = ReadingOptions()
     options.columns, options.exclude = names_in(columns), names_in(exclude)
@@ -1418,8 +1411,8 @@ def call_with(points: object, k: int, plan: Plan) -> Partition:
 # The one error for bad input, the checks of sizes, and text that is safe to print.
 
 MAX_VALUES = 20_000_000
-KEYWORDS = {  # Python's form of each option that a message may offer. They are replaced in order.
-    "--exclude [": "exclude=[",
+MAX_BYTES = 200_000_000
+KEYWORDS = {  # Python's form of each option that advice may offer. They are replaced in order.
     "--exclude": "exclude=[...]",
     "--header": "header=True",
     "--no-header": "header=False",
@@ -1428,13 +1421,20 @@ KEYWORDS = {  # Python's form of each option that a message may offer. They are 
     "--restarts 10": "restarts=10",
     "--scale": "kmeans.load() scale=True",
     "give --skip-missing": "give kmeans.load() skip_missing=True",
-    "--skip-missing": "skip_missing=True",
     "--standardize": "kmeans.load() standardize=True",
 }
 
 
 class InputError(ValueError):
-    """Bad input, as opposed to a fault of ours. The message says what to do."""
+    """Bad input, as opposed to a fault of ours. The message says what to do.
+
+    Advice that names options is given apart from the cause, so that a Python call can reword it.
+    """
+
+    def __init__(self, cause: str, advice: str = ""):
+        super().__init__(f"{cause}; {advice}" if advice else cause)
+        self.cause = cause
+        self.advice = advice
 
 
 def check_size(values: int) -> None:
@@ -1461,10 +1461,14 @@ def is_integer(value: object) -> bool:
 
 
 def in_keywords(advice: str) -> str:
-    """Advice about a command's options, as advice to a caller in Python."""
+    """Advice about a command's options, as advice to a caller in Python.
+
+    It may end in a list of the user's names after "exclude=", which stays as it is.
+    """
+    advice, exclude, names = advice.partition("exclude=")
     for option, keyword in KEYWORDS.items():
         advice = advice.replace(option, keyword)
-    return advice
+    return advice + exclude + names
 
 
 def printable(text: str, length: int = 1000) -> str:
@@ -1624,23 +1628,26 @@ DISTINCT_SHARE = 0.9  # Labels name rows, and not classes, if over this share of
 class Dataset:
     """The points to cluster, and what is known about them."""
 
-    def __init__(self, values: Columns, names: Cells = (), labels: Cells = ()):
+    def __init__(
+        self,
+        values: Columns,
+        names: Cells = (),
+        index: Sequence[object] = (),
+        kept: Rows = (),
+        scaling: Scaling | None = None,
+        title: str = "",
+    ):
         self.values = values  # The columns in the source's own units.
-        self.columns = values  # The columns as they are clustered, after any scaling.
-        self.scaling: Scaling | None = None
+        self.scaling = scaling
+        self.columns = scaling.applied(values) if scaling else values  # As they are clustered.
         self.n = len(values[0])
         self.d = len(values)
-        self.title = ""  # The file's name, if there is one.
+        self.title = title  # The file's name, if there is one.
         self.names = names  # The columns' names, if they have any.
-        # What the user calls each of the source's rows: its number, or its key in a pandas index.
-        self.index: Sequence[object] = range(self.n)
+        # What the user calls each of the source's rows: its number, or its key in a frame's index.
+        self.index = index or range(self.n)
         # Each point's position among the source's rows. Rows that were skipped are absent.
-        self.kept: Rows = range(self.n)
-        # The labels name either rows or classes. A Table has None here until it is asked.
-        self._row_names: Cells | None = labels if are_distinct(labels) else ()
-        self._classes: Cells | None = labels if are_classes(labels) else ()
-        self._mean: Point = ()
-        self._spreads: Floats = ()
+        self.kept = kept or range(self.n)
 
     def __getstate__(self) -> dict[str, object]:
         """The state for pickle and copy, which can take an array but not a memoryview."""
@@ -1652,7 +1659,8 @@ class Dataset:
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
-        self.index = vars(self).get("index", self.kept)  # Version 3.0.0 stored none.
+        if "index" not in state:  # Version 3.0.0 had only the labels, as names or as classes.
+            self.index = vars(self)["_row_names"] or vars(self)["_classes"] or self.kept
 
     def by_source_row(self, items: Sequence[T]) -> Sequence[T | None]:
         """Spread one item for each point over the source's rows, with None for a skipped row."""
@@ -1677,31 +1685,32 @@ class Dataset:
         words = {"scale": f"{values} scaled to [0, 1]", "standardize": f"z-scores of {values}"}
         return words.get(self.scaling.kind, values)
 
-    def rescale(self, scaling: Scaling) -> None:
-        self.scaling = scaling
-        self.columns = scaling.applied(self.values)
-
     def name(self, t: int) -> str:
         return self.names[t] if self.names else f"column {t + 1}"
 
+    @cached_property
+    def labels(self) -> Cells:
+        """Each point's key in the source's index, if the keys are text."""
+        return [str(self.index[row]) for row in self.kept] if isinstance(self.index[0], str) else ()
+
+    @cached_property
     def row_names(self) -> Cells:
         """The labels, if they name the rows."""
-        return self._row_names or ()
+        return self.labels if are_distinct(self.labels) else ()
 
+    @cached_property
     def classes(self) -> Cells:
         """The labels, if they name two or more classes."""
-        return self._classes or ()
+        return self.labels if are_classes(self.labels) else ()
 
+    @cached_property
     def mean(self) -> Point:
-        if not self._mean:
-            self._mean = tuple(map(mean_of, self.columns))
-        return self._mean
+        return tuple(map(mean_of, self.columns))
 
+    @cached_property
     def spreads(self) -> Floats:
         """For each column, the root of its sum of squares about its mean, apart from rounding."""
-        if not self._spreads:
-            self._spreads = [dist(xs, (x,) * self.n) for xs, x in zip(self.columns, self.mean())]
-        return self._spreads
+        return [dist(xs, (x,) * self.n) for xs, x in zip(self.columns, self.mean)]
 
 
 def are_distinct(labels: Cells) -> bool:
@@ -1795,6 +1804,10 @@ def positions_of(wanted: Cells, names: Cells) -> Rows:
 # What surrounds a Python call, and the way from its lists, arrays and frames to a Dataset.
 # Uses: Errors and messages; Columns of numbers; Datasets and scaling.
 
+# What a frame's column can hold.
+NUMBERS, STRINGS, CATEGORIES, OTHER = "numbers", "strings", "categories", "other"
+TIME_KINDS = ("M", "m")  # numpy's letters for dates and for durations.
+
 
 class PausedCollector:
     """A context in which Python does not look for reference cycles.
@@ -1818,28 +1831,32 @@ class PythonCall(PausedCollector):
     def __exit__(self, *details: object) -> None:
         super().__exit__()
         if isinstance(error := details[1], InputError):
-            error.args = (in_keywords(str(error)),)
+            error.args = InputError(error.cause, in_keywords(error.advice)).args
 
 
 def dataset_of(points: object, max_rows: int = MAX_VALUES, like: Dataset | None = None) -> Dataset:
-    """A caller's points, checked and copied; in the columns of like, if that is given."""
+    """A caller's points, checked and copied; in the columns and the scaling of any like."""
     if isinstance(points, Dataset) and not like:
         return points
-    source = Frame(points, max_rows)
-    wanted: Rows = range(len(source.columns))
-    if like and are_comparable(like.names, source.names):
-        wanted = positions_of(like.names, source.names)
-    elif like and like.d != len(wanted):
-        raise InputError(
-            f"these rows have {count_phrase(len(wanted), 'column')}, and the clustered points have "
-            f"{like.d}; even a single row must be in a list of rows, or in a frame"
-        )
-    names = [source.names[t] for t in wanted] if source.names else ()
-    data = Dataset(list(map(source.numbers_in, wanted)), names, source.labels)
-    data.index = source.index
+    frame = Frame(points, max_rows)
+    wanted: Rows = range(len(frame.columns))
+    if like and are_comparable(like.names, frame.names):
+        wanted = positions_of(like.names, frame.names)
+    scaling = scaling_of(like, len(wanted)) if like else None
+    names = [frame.names[t] for t in wanted] if frame.names else ()
+    values = list(map(frame.numbers_in, wanted))
     if isinstance(points, Dataset):
-        data.index, data.kept = points.index, points.kept
-    return data
+        return Dataset(values, names, points.index, points.kept, scaling)
+    return Dataset(values, names, frame.index, scaling=scaling)
+
+
+def scaling_of(like: Dataset, d: int) -> Scaling | None:
+    """The scaling for new rows of d coordinates. They must have as many as the clustered ones."""
+    if d != like.d:
+        raise InputError(
+            f"each row needs {like.d} coordinates, as the clustered ones have, not {d}"
+        )
+    return like.scaling
 
 
 class Frame:
@@ -1847,35 +1864,27 @@ class Frame:
 
     def __init__(self, source: Any, max_rows: int = MAX_VALUES):
         """Too large a source is refused before it is copied."""
+        if hasattr(type(source), "collect"):
+            raise InputError("this frame is lazy; call its collect() first")
         if shape := getattr(source, "shape", ()):
             check_size(prod(shape))
             check_rows(shape[0], max_rows)
         self.names: Cells = ()
         self.columns: Sequence[Sequence[object]]
+        self.arrays: Sequence[object] = ()  # The columns as a library holds them, with their types.
         if isinstance(source, Dataset):
             self.names, self.columns = source.names, source.values
-        elif pairs := named_columns(source):
+        elif pairs := [pair for pair in named_columns(source) if not is_index(pair[0], source)]:
             self.names = [str(name) for name, _ in pairs]
-            self.columns = [items_of(column) for _, column in pairs]
+            self.arrays = [array for _, array in pairs]
+            self.columns = [items_of(with_times_as_text(array)) for array in self.arrays]
         else:
             rows = rows_of(source, max_rows)
             self.names = names_in_rows(rows)
             self.columns = list(zip(*rows))
         if not self.columns[0]:
             raise InputError("the points must be rows of numbers, but there are none")
-        self.index: Sequence[object] = range(len(self.columns[0]))
-        self.labels: Cells = ()  # The keys of a pandas index, if they are text.
-        if hasattr(type(source), "iloc"):  # From pandas.
-            self._take_index(source.index)
-
-    def _take_index(self, index: Any) -> None:
-        """Name the rows as a pandas index does."""
-        if kind_of(index) == "O":
-            self.index = self.labels = list(map(str, index))
-        elif hasattr(index, "step"):
-            self.index = range(index.start, index.stop, index.step)
-        else:
-            self.index = items_of(index)
+        self.index = index_of(source) or range(len(self.columns[0]))
 
     def numbers_in(self, t: int) -> Floats:
         """Column t's values. Each must be a number within range."""
@@ -1891,6 +1900,22 @@ class Frame:
             fault = "is not a number; kmeans.load() leaves out text, and can skip incomplete rows"
         raise InputError(f"{where}: {cells[row]!r:.40} {fault}")
 
+    def type_of(self, t: int) -> str:
+        """Whether column t holds NUMBERS, STRINGS, CATEGORIES or OTHER things, such as dates."""
+        if self.arrays and (declared := declared_type(self.arrays[t])):
+            return declared
+        column = self.columns[t]
+        if any(issubclass(kind, str) for kind in set(map(type, column))):
+            return STRINGS
+        first = next(filterfalse(is_gap, column), None)
+        if type(first).__name__ in ("bool", "bool_"):
+            return CATEGORIES
+        return NUMBERS if floats_of([first]) else OTHER
+
+    def amounts_in(self, t: int) -> Sequence[object]:
+        """Column t, with any dates and durations in seconds."""
+        return list(map(amount_of, items_of(self.arrays[t]) if self.arrays else self.columns[t]))
+
 
 def named_columns(source: Any) -> list[tuple[object, object]]:
     """The name and the content of each column, if the source is a frame; or else none."""
@@ -1902,6 +1927,37 @@ def named_columns(source: Any) -> list[tuple[object, object]]:
     if hasattr(kind, "iloc") and hasattr(kind, "columns"):  # From pandas.
         return list(source.items())
     return []
+
+
+def declared_type(array: Any) -> str:
+    """CATEGORIES or OTHER, if a library's column is declared so. Its items would not show that."""
+    name = str(array.dtype if hasattr(array, "dtype") else array.type).lower()
+    if name.startswith(("categor", "enum", "dictionary")):
+        return CATEGORIES
+    return OTHER if kind_of(array) in TIME_KINDS else ""
+
+
+def with_times_as_text(array: Any) -> object:
+    """A pandas column of dates or durations as text, which is three times as quick to list."""
+    return array.astype(str) if kind_of(array) in TIME_KINDS else array
+
+
+def is_index(name: object, source: Any) -> bool:
+    """Whether a frame's column is a pandas index that went through Arrow."""
+    notes = source.schema.pandas_metadata if hasattr(type(source), "column_names") else None
+    return str(name).startswith("__index_level_") or bool(notes and name in notes["index_columns"])
+
+
+def index_of(source: Any) -> Sequence[object]:
+    """The keys of a frame's index, as whole numbers or else as text. Other sources have none."""
+    if not hasattr(type(source), "iloc"):
+        levels = [column for name, column in named_columns(source) if is_index(name, source)]
+        keys = list(zip(*map(items_of, levels))) if len(levels) != 1 else items_of(levels[0])
+    elif hasattr(source.index, "step"):
+        return range(source.index.start, source.index.stop, source.index.step)
+    else:
+        keys = items_of(with_times_as_text(source.index))
+    return keys if set(map(type, keys)) == {int} else as_cells(keys)
 
 
 def names_in_rows(rows: Sequence[Any]) -> Cells:
@@ -1918,18 +1974,46 @@ def names_in_rows(rows: Sequence[Any]) -> Cells:
 
 
 def items_of(array: Any) -> Any:
-    """A library's array or column as a list, with dates as text. Anything else stays as it is."""
-    if kind_of(array) in ("M", "m"):
-        array = array.astype(str)
+    """A library's array or column as a list. Anything else stays as it is."""
     for method in ("tolist", "to_list", "to_pylist"):
         if hasattr(array, method):
             return getattr(array, method)()
     return array
 
 
+def is_gap(value: object) -> bool:
+    """Whether a caller's value stands for none: None, nan, or pandas' NA or NaT."""
+    if isinstance(value, float):
+        return value != value
+    return type(value).__name__ in ("NoneType", "NAType", "NaTType")
+
+
+def as_cells(values: Iterable[object]) -> Cells:
+    return [x if type(x) is str else cell_of(x) for x in values]
+
+
+def cell_of(value: object) -> str:
+    """A value as text. A number such as 1.125 gets one more 0, so that it cannot mean 1125."""
+    cell = str(value)
+    return cell + "0" if cell[-4:-3] == "." and floats_of([value]) else cell
+
+
+def amount_of(value: Any) -> object:
+    """A duration in seconds, or a date in seconds from 1970. Anything else stays as it is."""
+    from calendar import timegm
+
+    if is_gap(value):
+        return None
+    if hasattr(value, "utctimetuple"):
+        return timegm(value.utctimetuple()) + value.microsecond / 1e6
+    if hasattr(value, "timetuple"):
+        return timegm(value.timetuple())
+    return value.total_seconds() if hasattr(value, "total_seconds") else value
+
+
 def rows_of(points: Any, max_rows: int) -> list[Sequence[object]]:
     """A caller's points as rows of one length, if they are no frame."""
-    if isinstance(points, (str, os.PathLike)):
+    if isinstance(points, (str, os.PathLike)) or hasattr(points, "read"):
         raise InputError("the points must be rows of numbers; to read a file, call kmeans.load()")
     if hasattr(points, "nnz") or "sparse" in str(getattr(points, "layout", "")):
         raise InputError("the points are a sparse matrix; make it dense first, as toarray() does")
@@ -1964,7 +2048,7 @@ def is_sequence(item: object) -> bool:
     return hasattr(item, "__len__") and not isinstance(item, (str, bytes, dict, set))
 
 
-def one_of_each_type(items: Sequence[T]) -> Iterable[T]:
+def one_of_each_type(items: Sequence[T]) -> list[T]:
     return [next(x for x in items if type(x) is kind) for kind in set(map(type, items))]
 
 
@@ -2125,7 +2209,7 @@ class Connection:
         items: list[T]
         failure, items = marshal.loads(self._read(int.from_bytes(self._read(8), "little")))
         if failure == "input":
-            raise InputError(*items)
+            raise InputError(str(items[0]))
         if failure == "memory":
             raise MemoryError
         if failure:
@@ -2400,20 +2484,19 @@ class BlockLanes:
         self.ones = ones_in(self.n)
         self.flags = self.ones << 31  # The top bit of each lane.
         self.low_bits = self.flags - self.ones  # All the other bits of each lane.
-        # These two are made when they are first needed, which for many blocks is never.
-        self._quantized: list[int] = []
-        self._records: list[bytes] = []
+        self._records: list[bytes] = []  # They are made when first needed, which is mostly never.
 
+    @cached_property
     def quantized(self) -> list[int]:
         """For each column, lanes with the points' offsets from the middle, in whole steps."""
-        if not self._quantized:
-            scale = STEPS_PER_RADIUS / self.block.radius
-            shift = ROUNDING_SHIFT + STEPS_PER_RADIUS  # No lane may be negative until it is packed.
-            for column, middle in zip(self.block.columns, self.block.middle):
-                doubles = as_doubles([(x - middle) * scale + shift for x in column])
-                low_halves = doubles.cast("B").cast("I")[IS_BIG_ENDIAN::2].tobytes()
-                self._quantized.append(packed(low_halves) - self.ones * STEPS_PER_RADIUS)
-        return self._quantized
+        scale = STEPS_PER_RADIUS / self.block.radius
+        shift = ROUNDING_SHIFT + STEPS_PER_RADIUS  # No lane may be negative until it is packed.
+        quantized = []
+        for column, middle in zip(self.block.columns, self.block.middle):
+            doubles = as_doubles([(x - middle) * scale + shift for x in column])
+            low_halves = doubles.cast("B").cast("I")[IS_BIG_ENDIAN::2].tobytes()
+            quantized.append(packed(low_halves) - self.ones * STEPS_PER_RADIUS)
+        return quantized
 
     def nearest(self, candidates: Candidates, centers: Points) -> tuple[int, Rows]:
         """Lanes with the id of each point's nearest candidate, and the lanes that are in doubt."""
@@ -2421,7 +2504,7 @@ class BlockLanes:
         ids = ones * candidates.reference
         if not candidates.rival_scores:
             return ids, ()
-        quantized, flags = self.quantized(), self.flags
+        quantized, flags = self.quantized, self.flags
         origin = centers[candidates.reference]
         score_scale = MAX_SCORE / (candidates.max_score + candidates.square_error)
         radius = self.block.radius / candidates.distance_scale
@@ -2483,7 +2566,7 @@ class BlockLanes:
         return Ranking(unpacked(ids, n), unpacked(best, n), unpacked(second, n), score_scale)
 
     def _quantized_at(self, lanes: Rows) -> list[int]:
-        """Like quantized(), for only some points, and with STEPS_PER_RADIUS added to each value.
+        """Like quantized, for only some points, and with STEPS_PER_RADIUS added to each value.
 
         Each point's values are kept together as a record of bytes, so that picking points is quick.
         """
@@ -2492,7 +2575,7 @@ class BlockLanes:
         d = len(self.block.columns)
         if not self._records:
             table = array("I", bytes(4 * self.n * d))
-            for t, column in enumerate(self.quantized()):
+            for t, column in enumerate(self.quantized):
                 shifted = unpacked(column + self.ones * STEPS_PER_RADIUS, self.n)
                 table[t::d] = array("I", shifted.tobytes())
             self._records = [table[i : i + d].tobytes() for i in range(0, len(table), d)]
@@ -2702,6 +2785,7 @@ def largest_and_granularity(column: Floats, huge: float) -> tuple[float, float]:
 WCSS_CHECK_PASSES = 500  # After this many passes, a run checks that its WCSS is still falling.
 HUGE_FACTOR = 2**16  # A value is huge if it is this many times the median length of a point.
 MAX_DOUBTS = 30  # A center whose error would put more points than this in doubt is made exact.
+SEEDING_COLUMNS = 128  # k-means++ looks at this many of the widest columns.
 MIN_WCSS = 1e-140  # Under this, the quick formula for the WCSS may have lost digits to underflow.
 MARGIN_PASSES = 5  # Margins start at this pass. Before it, nearly all points would be scored again.
 MARGIN_WORK = 150  # Margins repay their upkeep if rivals * (d + 5) is at least this.
@@ -2732,33 +2816,29 @@ class PreparedPoints:
         self.blocks = [
             BlockLanes(block, sums.codes(block)) for block in blocks_of(columns, workers)
         ]
-        self._all_points: Block | None = None
-        self._sampling_weights: Floats = ()
-        self._by_width: Columns = ()
 
+    @cached_property
     def all_points(self) -> Block:
         """One block of all the points."""
-        if self._all_points is None:
-            self._all_points = Block(self.columns, range(self.n))
-        return self._all_points
+        return Block(self.columns, range(self.n))
 
-    def widest(self, number: int) -> Columns:
-        """At most this number of the columns: those with the most variance."""
-        if len(self.columns) > number and not self._by_width:
-            self._by_width = sorted(self.columns, key=sum_of_squares)
-        return self._by_width[-number:] or self.columns
+    @cached_property
+    def seeding_columns(self) -> Columns:
+        """The columns that k-means++ looks at: all, or else those with the most variance."""
+        if len(self.columns) <= SEEDING_COLUMNS:
+            return self.columns
+        return sorted(self.columns, key=sum_of_squares)[-SEEDING_COLUMNS:]
 
+    @cached_property
     def sampling_weights(self) -> Floats:
         """Each row's weight for importance sampling (Bachem, Lucic and Krause, 2018).
 
         Far points are drawn more often and then count for less, so a small far cluster is not
         missed.
         """
-        if not self._sampling_weights:
-            distances = self.all_points().distances
-            usual = hypot(*distances) / sqrt(self.n) + MIN_LENGTH
-            self._sampling_weights = [1 + (distance / usual) ** 2 for distance in distances]
-        return self._sampling_weights
+        distances = self.all_points.distances
+        usual = hypot(*distances) / sqrt(self.n) + MIN_LENGTH
+        return [1 + (distance / usual) ** 2 for distance in distances]
 
 
 def usual_distance(points: Points) -> float:
@@ -2892,7 +2972,8 @@ class Run:
         if before and fsum(chain(self._wcss_terms(now), map(neg, self._wcss_terms(before)))) >= 0:
             raise InputError(
                 "the points differ only in their last digits, and rounding keeps k-means "
-                "from settling; give --scale"
+                "from settling",
+                "give --scale",
             )
 
     def _wcss_terms(self, ids: Ids) -> Iterator[float]:
@@ -2914,7 +2995,7 @@ class Run:
         ids. If cancellation or the centers' errors could spoil that, it is added up point by point.
         """
         running_sums = self.prepared.running_sums
-        all_points = self.prepared.all_points()
+        all_points = self.prepared.all_points
         totals = list(filter(None, self.totals))
         root = hypot(*all_points.distances)
         parts = [
@@ -3468,6 +3549,7 @@ LABELED = "labeled rows"
 COUNTED = "counted points"
 ARFF = "ARFF"
 TABLE = "a table"
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 class ReadingOptions:
@@ -3487,20 +3569,37 @@ class ReadingOptions:
         """Whether an option shows that the file is a table, and not labeled rows."""
         return bool(self.columns or self.label or self.header)
 
+    def scaling_for(self, values: Columns) -> Scaling | None:
+        kind = "scale" if self.scale else "standardize" if self.standardize else ""
+        return Scaling(values, kind, self.log) if kind or self.log else None
+
 
 class Layout:
     """How a file's lines become rows of cells. A field is one cell of every row, counted from 0."""
 
-    def __init__(self, form: str, separator: str, width: int, numeric: Rows):
+    def __init__(
+        self,
+        form: str,
+        separator: str,
+        width: int,
+        numeric: Rows,
+        start: int = 1,
+        names: Cells = (),
+        has_header: bool = False,
+        declared_rows: str = "",
+    ):
         self.form = form
         self.separator = separator  # A space stands for any run of whitespace.
         self.width = width  # How many fields there are.
         self.numeric = numeric  # The fields that hold numbers, by declaration or in the head.
-        self.start = 1  # The line at which the rows may begin.
-        self.titles: Rows = ()  # The numbers of the lines above the header, which are left out.
-        self.names: Cells = ()  # The fields' names, if there is a header.
-        self.declared_rows = ""  # How many rows there are, if the file says.
-        self.keeps_empty_rows = False  # Whether a line of separators alone is a row.
+        self.start = start  # The line at which the rows may begin.
+        self.names = names  # The fields' names, if they have any.
+        # Whether the names are a header's. Those of a remark have no say in what is clustered.
+        self.has_header = has_header
+        self.declared_rows = declared_rows  # How many rows there are, if the file says.
+
+    def header_name(self, field: int) -> str:
+        return self.names[field] if self.has_header else ""
 
     def name(self, field: int) -> str:
         return self.names[field] if self.names and self.names[field] else f"column {field + 1}"
@@ -3511,6 +3610,33 @@ class Layout:
     def fits(self, cells: Cells) -> bool:
         """Whether the cells reach the last numeric field, and any beyond the width are empty."""
         return len(cells) > self.numeric[-1] and not any(cells[self.width :])
+
+
+class File:
+    """A file's name, and its text without any byte order mark."""
+
+    def __init__(self, title: str, content: bytes):
+        self.title = title
+        self.text = content.removeprefix(BYTE_ORDER_MARK)
+        self.has_byte_order_mark = len(self.text) < len(content)
+
+
+class Source:
+    """A file or a frame, and how it is read."""
+
+    def __init__(
+        self,
+        content: File | Sequence[Cells],
+        options: ReadingOptions,
+        layout: Layout,
+        index: Sequence[object],
+        left_out: Rows = (),
+    ):
+        self.content = content  # A frame's is the cells of each field, but none of the coordinates.
+        self.options = options
+        self.layout = layout
+        self.index = index  # What the user calls each row.
+        self.left_out = left_out  # The lines that are neither rows, nor empty, nor the header.
 
 
 def fields_listed(listing: str | Cells, layout: Layout) -> Rows:
@@ -3567,9 +3693,10 @@ ARFF_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 class RowReader:
     """Reads the lines below the header, and notes what each one is as batches() reaches it."""
 
-    def __init__(self, text: bytes, layout: Layout):
+    def __init__(self, text: bytes, layout: Layout, keeps_empty_rows: bool):
         self.text = text
         self.layout = layout
+        self.keeps_empty_rows = keeps_empty_rows  # Whether a line of separators alone is a row.
         self.rows: list[int] = []  # The line number of each row.
         self.left_out: list[int] = []  # The line numbers of comments, notes and bare separators.
 
@@ -3619,7 +3746,7 @@ class RowReader:
                     raise ragged_error(number, cells, layout)
             elif not cells or len(cells) == 1 and layout.separator != " ":
                 continue  # The line is blank. Between spaces, one empty cell is a bare "".
-            elif not layout.keeps_empty_rows:
+            elif not self.keeps_empty_rows:
                 self.left_out.append(number)
                 continue
             self.rows.append(number)
@@ -3671,20 +3798,23 @@ def quoted_lines(
                     quoted_start = here
             yield line
 
-    csv.field_size_limit(2**31 - 1)  # By default it refuses a cell of over 128 KB.
     reader = csv.reader(source(), delimiter=separator, skipinitialspace=True, strict=True)
     number = start
     while True:
+        # csv refuses a cell of over 128 KB. Its limit is global, so it is put back after each row.
+        usual_limit = csv.field_size_limit(MAX_BYTES)
         try:
-            for cells in reader:
-                if number == quoted_start:
-                    cells[0] = QuotedCell(cells[0])
-                yield number, cells
-                number = start + reader.line_num
+            cells = next(reader)
+        except StopIteration:
             return
         except csv.Error:
-            yield number, [BAD_QUOTES]
-            number = start + reader.line_num
+            cells = [BAD_QUOTES]
+        finally:
+            csv.field_size_limit(usual_limit)
+        if number == quoted_start and cells != [BAD_QUOTES]:
+            cells[0] = QuotedCell(cells[0])
+        yield number, cells
+        number = start + reader.line_num
 
 
 class QuotedCell(str):
@@ -3820,36 +3950,42 @@ class Line:
         return whole_numbers(list(filter(is_number, self.numeric_cells(layout))))
 
 
-def layout_of(text: bytes, options: ReadingOptions, known_names: Cells) -> Layout:
-    """The layout of counted points or of a table. A line of the known_names is surely a header."""
+def layout_of(text: bytes, options: ReadingOptions, known_names: Cells) -> tuple[Layout, Rows]:
+    """The layout of ARFF, of counted points or of a table; and the numbers of any titles' lines."""
+    if layout := arff_layout(text):
+        return layout, ()
     d, declared_rows, start = counts_above(text)
     separator, head = best_split(text, start)
-    layout = Layout(COUNTED, separator, d, range(d)) if d else layout_from_head(separator, head)
-    layout.declared_rows = declared_rows
-    layout.start = start
-    if layout.form == COUNTED:
-        return layout
+    if d:
+        return Layout(COUNTED, separator, d, range(d), start, declared_rows=declared_rows), ()
+    bare = layout_from_head(separator, head)  # It knows of no header yet.
     for line in head:
         if line.cells == [BAD_QUOTES]:  # An open quote may have taken in rows, so this is no title.
-            raise ragged_error(line.number, line.cells, layout)
+            raise ragged_error(line.number, line.cells, bare)
     header = None
     if options.header is not False:
-        header = header_of(text, head, layout, bool(options.header), known_names)
+        header = header_of(text, head, bare, bool(options.header), known_names)
+    if not (header or options.says_table()) and may_be_decimal_commas(head, bare):
+        raise InputError(
+            "the commas could be decimal commas",
+            "write points in their place, or give --label none if they separate cells",
+        )
+    top = header or next(line for line in head if could_be_row(line, bare))
+    *above, (_, top_cells) = takewhile(
+        lambda line: line[0] <= top.number, lines_of(text, separator, start)
+    )
+    names: Cells = ()
+    start = top.number
     if header:
-        names = [cell.strip() for cell in header.cells] + [""] * layout.width
-        layout.names = names[: layout.width]
-        top = header.number
-        layout.start = top + 1 + "".join(header.cells).count("\n")
-    else:
-        top = layout.start = next(line.number for line in head if could_be_row(line, layout))
-        if not options.says_table() and may_be_decimal_commas(head, layout):
-            raise InputError(
-                "the commas could be decimal commas; write points in their place, or give "
-                "--label none if they separate cells"
-            )
-    above = takewhile(lambda line: line[0] < top, lines_of(text, separator, start))
-    layout.titles = [number for number, cells in above if any(cells)]
-    return layout
+        names = ([cell.strip() for cell in header.cells] + [""] * bare.width)[: bare.width]
+        start += 1 + "".join(header.cells).count("\n")
+    # Between spaces, any remark may have a word for each column.
+    is_remark = separator == " " and has_comment_mark(top_cells) and not options.header
+    has_header = bool(header) and not is_remark
+    layout = Layout(
+        TABLE, separator, bare.width, bare.numeric, start, names, has_header, declared_rows
+    )
+    return layout, [number for number, cells in above if any(cells)]
 
 
 def counts_above(text: bytes) -> tuple[int, str, int]:
@@ -3895,10 +4031,8 @@ def arff_layout(text: bytes) -> Layout | None:
         raise InputError("ARFF needs a numeric @attribute, and then a line @data")
     first_row = " ".join(next(lines, (0, [""]))[1])
     is_by_commas = len(arff_cells(first_row, ",")) > 1 or len(names) == 1
-    layout = Layout(ARFF, "," if is_by_commas else " ", len(names), numeric)
-    layout.names = names
-    layout.start = start
-    return layout
+    separator = "," if is_by_commas else " "
+    return Layout(ARFF, separator, len(names), numeric, start, names, has_header=True)
 
 
 def head_of(text: bytes, separator: str, start: int) -> list[Line]:
@@ -4018,10 +4152,15 @@ def header_of(
 ) -> Line | None:
     """The line that names the columns: by the first of these rules that finds one.
 
-    1. A line above the rows that has names: named_header(), or R's short_header().
-    2. The first row, if role_of_numbers() says that it has names. A doubt is an error.
+    1. A line above the rows that has names: named_header(), or R's short_header(). If that may be
+       only a title above a header of years, it is an error, unless the user has declared a header.
+    2. The first row, if role_of_numbers() says that it has names; if it repeats the known_names of
+       the clustered file; or if it has_empty_corner(). A doubt is an error, unless a header is
+       declared.
     3. A comment above the rows that has a name for each column: commented_header().
-    4. The first row, if the user has promised a header.
+    4. The first row, if a header is declared.
+
+    Before rule 4, a line above the rows that may be a header of the wrong length is an error.
     """
     above = list(takewhile(lambda line: not is_row(line, layout), head))
     rows = head[len(above) :]
@@ -4040,14 +4179,30 @@ def header_of(
         return line
     if role == POINT and (comment := commented_header(text, line.number, layout)):
         return comment
+    if role == POINT:
+        refuse_misfit_header(
+            [title for title in head if title.number < line.number], layout, is_declared
+        )
     if is_declared and not layout.fits(line.cells):
         raise ragged_error(line.number, line.cells, layout)
     if role == IN_DOUBT and not is_declared:
         raise InputError(
-            f"line {line.number}: these whole numbers could name the columns; give --header if "
-            "they do, or --no-header if they are a point"
+            f"line {line.number}: these whole numbers could name the columns",
+            "give --header if they do, or --no-header if they are a point",
         )
     return line if is_declared else None
+
+
+def refuse_misfit_header(titles: list[Line], layout: Layout, is_declared: bool) -> None:
+    """Raise InputError if the last title may be a header with the wrong number of cells.
+
+    Too many are evidence, except between spaces. If a header is declared, any several cells are.
+    """
+    for line in titles[-1:]:
+        is_long = layout.separator != " " and any(line.cells[layout.width :])
+        has_several = any(line.cells[1:]) and len(line.cells) != layout.width
+        if (is_long or is_declared and has_several) and not has_comment_mark(line.cells):
+            raise ragged_error(line.number, line.cells, layout)
 
 
 def role_of_numbers(numbers: Rows, below: Iterable[Floats]) -> str:
@@ -4169,7 +4324,8 @@ def refuse_years_below(header: Line, rows: list[Line], layout: Layout) -> None:
     if has_several_years and role_of_line(rows[0], rows[1:], layout) == NAMES:
         raise InputError(
             f"line {header.number} could name the columns, and so could the years in line "
-            f'{rows[0].number}; give --header for the first, or else put "# " before it'
+            f"{rows[0].number}",
+            'give --header for the first, or else put "# " before it',
         )
 
 
@@ -4262,7 +4418,7 @@ class Field:
         return self.cells().count(cell)
 
     def is_blank(self) -> bool:
-        return not self._packed.strip(b"\0")
+        return not (self.parsed or self._packed.strip(b"\0"))
 
     def has(self, letter: str) -> bool:
         return letter.encode() in self._packed
@@ -4330,12 +4486,16 @@ class Field:
 class NumberField(Field):
     """A frame's column of numbers. They need no parsing, and so are not packed."""
 
+    _packed = (
+        b"\0\0"  # There is no text, so no decimal mark is in doubt, and no cell names a total.
+    )
+
     def __init__(self, numbers: Sequence[object]):
-        """None and nan are missing. parsed is empty if all are, or if a number is not usable."""
+        """parsed is empty if all are missing, or if any other is not a number within range."""
         self._numbers = numbers
         self.parsed = floats_of(numbers)
         if not (self.parsed and in_range(self.parsed)):
-            self.missing = [row for row, x in enumerate(numbers) if x is None or x != x]
+            self.missing = list(compress(count(), map(is_gap, numbers)))
             filled = list(numbers)
             for row in self.missing:
                 filled[row] = 0
@@ -4346,58 +4506,56 @@ class NumberField(Field):
     def cells(self) -> Cells:
         return list(map(str, self._numbers))
 
-    def end_cells(self) -> Cells:
-        return ()  # A number names no total.
 
-    def is_blank(self) -> bool:
+class NominalField(Field):
+    """A frame's column that measures nothing, by its type. Only categories can be the label."""
+
+    def __init__(self, cells: Cells, has_categories: bool):
+        super().__init__([self.pack(cells)], allows_suffixes=False)
+        self.parsed = ()
+        self.has_categories = has_categories
+
+    def has_measurements(self) -> bool:
         return False
 
-    def has(self, letter: str) -> bool:
-        return False  # No decimal mark is in doubt.
-
-    def one_per_spelling(self, with_words: bool = True) -> Iterator[str]:
-        return iter(())
+    def is_text(self) -> bool:
+        return self.has_categories
 
 
-def field_of(column: Sequence[object]) -> tuple[Field, Sequence[object]]:
-    """A frame's column as a field, and its cells as plain numbers or text."""
-    kinds = set(map(type, column))
-    if kinds <= {int, float, type(None)}:
-        field = NumberField(column)
-        if field.parsed:
-            return field, column
-    cells = list(map(str, column))
-    packed = Field.pack(cells)
-    if packed.count("\0") >= len(cells):  # A cell holds the sign that packing puts between cells.
-        packed = Field.pack([cell.replace("\0", " ") for cell in cells])
-    return Field([packed], allows_suffixes=False), cells
+def field_of(column: Sequence[object], type_name: str) -> Field:
+    """A frame's column as a field. Only STRINGS are read as a file's cells are."""
+    if type_name == NUMBERS and (field := NumberField(column)).parsed:
+        return field
+    cells = as_cells(column)
+    if "\0" in "".join(cells):  # That byte parts the packed cells.
+        cells = [cell.replace("\0", " ") for cell in cells]
+    if type_name in (CATEGORIES, OTHER):
+        return NominalField(cells, type_name == CATEGORIES)
+    return Field([Field.pack(cells)], allows_suffixes=False)
 
 
 class ValueReader:
     """Turns the coordinates' fields into numbers, or names the line that is unlike the rest."""
 
     def __init__(
-        self,
-        fields: list[Field],
-        coordinates: Rows,
-        where: Callable[[int], str],
-        layout: Layout,
-        options: ReadingOptions,
-        are_new: bool,
+        self, source: Source, fields: list[Field], coordinates: Rows, lines: Rows, are_new: bool
     ):
         """New rows must have every coordinate of the clustered ones, and may all be skipped."""
         self.are_new = are_new
         self.fields = fields
         self.coordinates = coordinates
-        self.where = where
-        self.layout = layout
-        self.options = options
+        self.lines = lines
+        self.index = source.index
+        self.layout = source.layout
+        self.options = source.options
         # 1.200 can mean 1200 only between semicolons, or where some number has a comma.
-        self.dots_are_decimal = layout.separator != ";" and not any(
-            fields[f].has(",") for f in coordinates
-        )
+        has_commas = any(fields[f].has(",") for f in coordinates)
+        self.dots_are_decimal = self.layout.separator != ";" and not has_commas
         self.missing: dict[int, Rows] = {}  # By field, the rows that lack a value.
         self._usual_mark: str | None = None
+
+    def where(self, row: int) -> str:
+        return f"line {self.lines[row]}" if self.lines else f"row {self.index[row]}"
 
     def column(self, f: int) -> Floats:
         """A field's values. The rows that lack one have 0, and are noted in missing."""
@@ -4475,11 +4633,11 @@ class ValueReader:
 
         A faulty first row may be a header that was missed, so there --exclude is not offered.
         """
-        if row > 0 or self.layout.names:
+        if row > 0 or self.layout.has_header:
             remedy += self._offer_to_exclude([f])
         cell = self.fields[f].cells()[row].strip()
         name = self.layout.name(f)
-        raise InputError(f"{self.where(row)}: {cell[:40]!r} in {name} {fault}; {remedy}")
+        raise InputError(f"{self.where(row)}: {cell[:40]!r} in {name} {fault}", remedy)
 
     def _offer_to_exclude(self, unwanted: Rows, also: str = "") -> str:
         """Advice to leave out these fields too, provided that other coordinates remain."""
@@ -4488,7 +4646,7 @@ class ValueReader:
         fields = [*fields_listed(self.options.exclude, self.layout), *unwanted]
         if isinstance(self.options.exclude, str):
             return f", or give {also}--exclude {listing_of(fields)}"
-        return f", or give {also}--exclude {list(map(self.layout.name, fields))}"
+        return f", or give {also}exclude={list(map(self.layout.name, fields))}"
 
     def complete_rows(self, n: int) -> Rows:
         """The rows that lack no coordinate. Any other is an error, unless it may be skipped."""
@@ -4508,7 +4666,8 @@ class ValueReader:
             remedy += self._offer_fewer_columns(n)
         raise InputError(
             f"{self.where(min(lacking))}: values are missing in {len(lacking)} of {n} rows, "
-            f"most of all in {counts}; {remedy}"
+            f"most of all in {counts}",
+            remedy,
         )
 
     def _offer_fewer_columns(self, n: int) -> str:
@@ -4552,7 +4711,7 @@ def coordinates_of(fields: list[Field], layout: Layout, options: ReadingOptions)
             if (field.has_number() if f in at_the_top else field.has_measurements())
         ]
     numeric = without(numeric, unwanted)
-    measures = [f for f in numeric if not is_identifier(fields[f], f, layout.name(f))]
+    measures = [f for f in numeric if not is_identifier(fields[f], f, layout.header_name(f))]
     may_name_rows = layout.form == TABLE and len(measures) > 1 and measures[0] == 0
     if may_name_rows and is_row_names(fields, measures, layout, options):
         return measures[1:]
@@ -4566,9 +4725,12 @@ def matched_fields(like: Table | None, layout: Layout) -> Rows:
     """
     if like is None:
         return []
-    if layout.names and like.layout.names and layout.names != like.layout.names:
+    both_have_headers = layout.has_header and like.layout.has_header
+    if layout.names != like.layout.names and (
+        both_have_headers or {*like.names} <= {*layout.names}
+    ):
         return positions_of(like.names, layout.all_names())
-    return like.fields if layout.width == like.layout.width else []
+    return like.coordinates if layout.width == like.layout.width else []
 
 
 def without(fields: Rows, unwanted: Rows) -> Rows:
@@ -4586,15 +4748,8 @@ def is_identifier(field: Field, f: int, name: str) -> bool:
     if name.lower() == "no" and f > 0:
         return False  # It is the gas NO, or a count beside Yes.
     if names_a_key(name) or names_a_class(name):
-        return is_whole(field)
+        return not has_fraction(field.numbers())  # A key may hold text too, as in "C31".
     return names_a_date(name) and are_dates(list(filter(None, field.numbers())))
-
-
-def is_whole(field: Field) -> bool:
-    """Whether the field holds no fraction. A key may hold text, as in "C31"."""
-    if field.parsed:
-        return not has_fraction(field.parsed)
-    return not any(map(is_fraction, field.cells()))
 
 
 def is_row_names(
@@ -4602,13 +4757,13 @@ def is_row_names(
 ) -> bool:
     """Whether the numbers in the first field only name the rows. A doubt raises InputError."""
     first = fields[0].parsed
-    if layout.names and layout.names[0]:
+    if layout.header_name(0):
         # R calls its row numbers X when it reads them back, so X is an axis only beside a Y.
         is_axis = layout.names[0] in ("x", "x1") or layout.names[0] == "X" and "Y" in layout.names
         return not is_axis and are_row_numbers(first)
-    if not is_whole(fields[0]):
+    if has_fraction(fields[0].numbers()):
         return False
-    if layout.names:
+    if layout.has_header:
         return True  # R and pandas leave the cell above their rows' names empty.
     if options.label == "none" or are_row_numbers(first):
         return options.label != "none"
@@ -4617,8 +4772,8 @@ def is_row_names(
         others = max(map(range_width, [fields[f] for f in measures[1:]]))
         if is_like_labeled_rows or range_width(fields[0]) >= KEY_RANGE_FACTOR * others > 0:
             raise InputError(
-                "the first column has whole numbers; give --label 1 if they are labels, "
-                "or --label none if they are coordinates"
+                "the first column has whole numbers",
+                "give --label 1 if they are labels, or --label none if they are coordinates",
             )
     return False
 
@@ -4641,7 +4796,7 @@ def label_of(
         return None if options.label == "none" else label_field(options, layout)
     others = set(range(layout.width)) - {*coordinates, *fields_listed(options.exclude, layout)}
     filled = sorted([f for f in others if not fields[f].is_blank()], reverse=True)
-    classes = (f for f in filled if names_a_class(layout.name(f)))
+    classes = (f for f in filled if names_a_class(layout.header_name(f)))
     if layout.form == ARFF:
         texts = (f for f in filled if f not in layout.numeric)
     else:
@@ -4704,21 +4859,17 @@ def aggregate_row(
     n, half = len(columns[0]), sum(columns[0]) / 2
     unnamed = {row: "" for row in (0, n - 1) if is_near(half, columns[0][row])}
     for row, name in sorted((unnamed | named).items(), reverse=True):
-        gaps = [{*lacking} for lacking in missing]
-        if any(row in lacking for lacking in gaps):
+        if any(row in lacking for lacking in missing):
             continue  # It is not clustered.
+        left_out = ({row, *named, *lacking} for lacking in missing)
         pairs = (
-            (column[row], values_without(column, lacking | {row, *named}))
-            for column, lacking in zip(columns, gaps)
+            (column[row], [x for i, x in enumerate(column) if i not in rows])
+            for column, rows in zip(columns, left_out)
         )
         fits = {"": is_unnamed_total, TOTAL: is_named_total, AVERAGE: is_named_average}[name]
-        if fits(pair for pair in pairs if pair[1]):
+        if fits((value, others) for value, others in pairs if others):
             return row, name or TOTAL
     return None
-
-
-def values_without(column: Floats, rows: set[int]) -> Floats:
-    return [x for row, x in enumerate(column) if row not in rows]
 
 
 def is_near(total: float, value: float) -> bool:
@@ -4767,36 +4918,47 @@ def is_named_average(columns: Iterable[tuple[float, Floats]]) -> bool:
     return 2 * sum(matches) > len(matches)
 
 
-def aggregate_row_error(where: str, kind: str) -> InputError:
-    return InputError(
-        f"{where}: this row is the {kind} of the others; remove it, or move it in among them if "
-        "it is a point"
-    )
-
-
 # == Tables: the Table ==================================================================
 #
-# What reading returns.
-# Uses: Tables: cell types; Tables: column names; Tables: options and layout; Tables: lines and
-# rows.
+# What reading returns, and what it keeps of the source, for the labels and for --output table.
+# Uses: Tables: cell types; Tables: column names; Tables: options and layout;
+# Tables: lines and rows.
 
 
 class Table(Dataset):
     """The points in a file or a frame, and all else that was read from it."""
 
-    def __init__(self, layout: Layout, fields: Rows, values: Columns):
-        super().__init__(values, [layout.name(field) for field in fields])
-        # A file's bytes, or a frame's columns with the coordinates emptied. Labels come from here.
-        self.source: bytes | list[Sequence[object]] = b""
-        self.options = ReadingOptions()
-        self.has_byte_order_mark = False
-        self.layout = layout
-        self.fields = fields  # The fields that are coordinates.
-        self.label: int | None = None  # The field that is the label.
-        self.labels_are_fractions = False
-        self.index = range(1, self.n + 1)
-        self.left_out: Rows = ()  # The lines that are neither rows, nor empty, nor the header.
-        self._row_names = self._classes = None
+    def __init__(
+        self,
+        source: Source,
+        like: Table | None,
+        coordinates: Rows,
+        values: Columns,
+        label: int | None,
+        kept: Rows = (),
+        labels_are_fractions: bool = False,
+    ):
+        """The values are scaled as like's are, if there is one, or else as the options say."""
+        self.source = source
+        self.layout = source.layout
+        self.coordinates = coordinates  # The numbers of the fields that are coordinates.
+        self.label = label  # The number of the field that is the label.
+        self.labels_are_fractions = labels_are_fractions
+        scaling = scaling_of(like, len(values)) if like else source.options.scaling_for(values)
+        names = list(map(source.layout.name, coordinates))
+        title = source.content.title if isinstance(source.content, File) else ""
+        super().__init__(values, names, source.index, kept, scaling, title)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Open a pickle. Version 4.0.0 had no Source, and took any names for a header."""
+        super().__setstate__(state)
+        if "fields" in state:
+            old = vars(self)
+            content = (
+                File(self.title, old["source"]) if isinstance(self.source, bytes) else old["source"]
+            )
+            self.source = Source(content, old["options"], self.layout, self.index, old["left_out"])
+            self.coordinates, self.layout.has_header = old.pop("fields"), bool(self.layout.names)
 
     def __repr__(self) -> str:
         return f"<{self.facts_in_one_line()}>"
@@ -4809,13 +4971,13 @@ class Table(Dataset):
     def facts(self) -> Facts:
         """The rows and columns that were taken, and those that were not."""
         layout, facts = self.layout, super().facts()
-        others = set(range(layout.width)) - {*self.fields, self.label}
+        others = set(range(layout.width)) - {*self.coordinates, self.label}
         return {
             "Read": f"{self.size} rows, as {layout.form}",
             "Coordinates": facts["Coordinates"],
             "Label": "" if self.label is None else layout.name(self.label),
             "Columns left out": ", ".join(map(layout.name, sorted(others))),
-            "Lines left out": ", ".join(map(str, self.left_out)),
+            "Lines left out": ", ".join(map(str, self.source.left_out)),
             "Rows skipped": str(self.size - self.n) if self.n < self.size else "",
             "Distances": facts["Distances"],
         }
@@ -4828,53 +4990,49 @@ class Table(Dataset):
 
     def batches(self) -> Iterator[Sequence[Cells]]:
         """Some of the source's rows at a time, as the cells of each field."""
-        if not isinstance(self.source, bytes):
+        content = self.source.content
+        if not isinstance(content, File):
             for row in range(0, self.size, BATCH_ROWS):
-                yield [list(map(str, column[row : row + BATCH_ROWS])) for column in self.source]
+                yield [list(map(str, cells[row : row + BATCH_ROWS])) for cells in content]
         elif self.layout.form == LABELED:
             width = self.layout.width
-            for chunk in chunks_of(self.source):
+            for chunk in chunks_of(content.text):
                 cells = decoded(b" ".join(chunk.split())).split(" ")
                 yield [cells[field::width] for field in range(width)]
         else:
-            yield from RowReader(self.source, self.layout).batches()
+            yield from RowReader(
+                content.text, self.layout, self.source.options.skip_missing
+            ).batches()
 
     def cells_in(self, field: int) -> Cells:
         """A field's cell in each row that was kept."""
         cells = [cell.strip() for batch in self.batches() for cell in batch[field]]
         return cells if self.n == self.size else [cells[row] for row in self.kept]
 
+    @cached_property
     def classes(self) -> Cells:
-        """The labels, if they name two or more classes."""
-        if self._classes is None:
-            cells = () if self.label is None else self.cells_in(self.label)
-            labels = ["NA" if is_missing(cell) else cell for cell in cells]
-            self._classes = labels if are_classes(labels) else ()
-        return self._classes
+        """The label's cells, if they name two or more classes."""
+        cells = () if self.label is None else self.cells_in(self.label)
+        labels = ["NA" if is_missing(cell) else cell for cell in cells]
+        return labels if are_classes(labels) else ()
 
-    def name_rows(self, labels: Cells) -> None:
-        """Let labels from outside the fields name the rows, if they tell them apart."""
-        if are_distinct(labels):
-            self._row_names = [labels[row] for row in self.kept]
-
+    @cached_property
     def row_names(self) -> Cells:
-        """The cells of the first field that tells the rows apart: text, or else a key.
+        """What tells the rows apart: a frame's index, or else the first field of text, or a key.
 
         A key that starts from 1 says no more than a row's number does.
         """
-        if self._row_names is None:
-            self._row_names = ()
-            top = next(self.batches())
-            others = sorted(set(range(self.layout.width)) - set(self.fields))
-            texts = [f for f in others if f == self.label or any(map(is_text, top[f]))]
-            keys = [f for f in others if names_a_key(self.layout.name(f))]
-            keys = [f for f in keys if top[f][0].lstrip("0") != "1"]
-            for field in texts + keys:
-                if are_distinct(top[field]) and are_distinct(cells := self.cells_in(field)):
-                    prefix = "" if field in texts else self.layout.name(field) + " "
-                    self._row_names = [prefix + cell for cell in cells]
-                    break
-        return self._row_names
+        if are_distinct(self.labels):
+            return self.labels
+        top = next(self.batches())
+        others = sorted(set(range(self.layout.width)) - set(self.coordinates))
+        texts = [f for f in others if f == self.label or any(map(is_text, top[f]))]
+        keys = [f for f in others if names_a_key(self.layout.header_name(f))]
+        for field in texts + [f for f in keys if top[f][0].lstrip("0") != "1"]:
+            if are_distinct(top[field]) and are_distinct(cells := self.cells_in(field)):
+                prefix = "" if field in texts else self.layout.name(field) + " "
+                return [prefix + cell for cell in cells]
+        return ()
 
 
 # == Reading ============================================================================
@@ -4886,8 +5044,6 @@ class Table(Dataset):
 # and header; Tables: fields and values; Tables: columns; Tables: totals and averages; Tables: the
 # Table.
 
-MAX_BYTES = 200_000_000
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 NON_WHITESPACE = bytes(range(256)).translate(None, b" \t\n\r\v\f")
 # For counting values, this turns what can end a cell into a space, and each digit into 0.
 VALUE_STARTS = bytes.maketrans(b"\t\n\r\v\f,;|123456789", b"        000000000")
@@ -4896,71 +5052,51 @@ BEFORE_DIGITS = b"\"'+-.(%$" + bytes(range(128, 256))
 
 
 def table_from(source: object, options: ReadingOptions, like: Table | None = None) -> Table:
-    """The table in a path, an open file or a frame, scaled as the options say.
-
-    New rows get the columns and the scaling of like.
-    """
+    """The table in a path, an open file or a frame. New rows get like's columns and scaling."""
     if isinstance(source, (str, os.PathLike)):
-        with open(source, "rb") as file:
-            table = table_from(file, options, like)
-        table.title = os.path.basename(source)
-        return table
-    if isinstance(source, BufferedIOBase):
-        table = read(content_of(source), options, like)
-    else:
-        table = frame_table(Frame(source), options, like)
-    if like and like.d != table.d:
-        raise InputError(f"it needs {like.d} coordinates, as the clustered file has")
-    table.options = options
-    kind = "scale" if options.scale else "standardize" if options.standardize else ""
-    if like and like.scaling:
-        table.rescale(like.scaling)
-    elif kind or options.log:
-        table.rescale(Scaling(table.values, kind, options.log))
-    return table
+        with open(source, "rb") as stream:
+            return table_from(stream, options, like)
+    if hasattr(source, "read") and not named_columns(source):
+        title = os.path.basename(str(getattr(source, "name", "")))
+        return file_table(File(title, content_of(source.read)), options, like)
+    return frame_table(Frame(source), options, like)
 
 
 def new_points(source: object, like: Dataset) -> Dataset:
     """A caller's new rows, in the columns and the scaling of like."""
-    is_path_or_frame = isinstance(source, (str, os.PathLike)) or named_columns(source)
-    if isinstance(like, Table) and is_path_or_frame:
-        return table_from(source, like.options, like)
-    new = dataset_of(source, like=like)
-    if like.scaling:
-        new.rescale(like.scaling)
-    return new
+    if isinstance(like, Table) and not isinstance(source, Dataset):
+        return table_from(source, like.source.options, like)
+    return dataset_of(source, like=like)
 
 
-def content_of(file: BufferedIOBase) -> bytes:
-    """All of a file, unless it is too large. A pipe's size is not known beforehand."""
+def content_of(read: Callable[[int], bytes | str]) -> bytes:
+    """All that an open file's read() gives, unless it is too much. A pipe's size is not known."""
     content = BytesIO()
-    while content.write(file.read(CHUNK_BYTES)):
+    while chunk := read(CHUNK_BYTES):
+        content.write(encoded(chunk) if isinstance(chunk, str) else chunk)
         if content.tell() > MAX_BYTES:
             raise InputError("the input is over 200 MB; cluster a sample of it")
     return content.getvalue()
 
 
-def read(content: bytes, options: ReadingOptions, like: Table | None = None) -> Table:
-    """The table in a file's bytes, with the same coordinates as like if that is given."""
-    text = content.removeprefix(BYTE_ORDER_MARK)
+def file_table(file: File, options: ReadingOptions, like: Table | None) -> Table:
+    """The table in a file: as labeled rows if it can be, or else by the rules for tables."""
+    text = file.text
     if not text or text.isspace():
         raise InputError("the file is empty; it needs one row for each point")
     if len(text) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
         check_size(text.translate(VALUE_STARTS, BEFORE_DIGITS).count(b" 0"))
-    is_table = options.says_table() or like and 0 in like.fields
-    table = None if is_table else labeled_table(text, options)
-    if table is None:
-        if b"\0" in text:
-            raise InputError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
-        layout = arff_layout(text) or layout_of(text, options, like.layout.names if like else ())
-        layout.keeps_empty_rows = options.skip_missing
-        table = text_table(text, layout, options, like)
-    table.has_byte_order_mark = len(text) < len(content)
-    return table
+    is_table = options.says_table() or like and 0 in like.coordinates
+    if not is_table and (table := labeled_table(file, options, like)):
+        return table
+    if b"\0" in text:
+        raise InputError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
+    return text_table(file, options, like)
 
 
-def labeled_table(text: bytes, options: ReadingOptions) -> Table | None:
+def labeled_table(file: File, options: ReadingOptions, like: Table | None) -> Table | None:
     """Read the first assignment's "label x y ...". Return None if the file is some other table."""
+    text = file.text
     first_line = next(chunks_of(text)).splitlines()[0]
     width = len(first_line.split())
     parts = labeled_values(text, width)
@@ -4973,7 +5109,7 @@ def labeled_table(text: bytes, options: ReadingOptions) -> Table | None:
     tail = text[-CHUNK_BYTES - 10 * len(first_line) :]
     last_labels = tail.rsplit(None, 2 * width)[-width::-width][:2]
     ends = list(map(decoded, [first_line.split()[0], *last_labels]))
-    named = named_aggregates(ends, n, lambda label: count_of_word(text, encoded(label)))
+    named = named_aggregates(ends, n, count_of=lambda _: 1)
 
     # If all the values are in [0, 1], these are the first assignment's rows, whatever they look
     # like. With other values, each of the following doubts needs an answer.
@@ -4985,26 +5121,18 @@ def labeled_table(text: bytes, options: ReadingOptions) -> Table | None:
     aggregate = aggregate_row(columns, [()] * len(columns), named)
     is_in_doubt = may_lack_labels or may_have_header or may_hold_spaces or aggregate
     if is_in_doubt and not 0 <= min(values) <= max(values) <= 1:
-        if may_lack_labels or may_have_header:
-            return None
-        if aggregate:
-            lines = [i for i, line in enumerate(text.splitlines(), 1) if line.strip()]
-            raise aggregate_row_error(f"line {lines[aggregate[0]]}", aggregate[1])
+        if may_lack_labels or may_have_header or aggregate:
+            return None  # The rules for tables decide.
         raise InputError(
-            "both tabs and spaces could separate the cells; give --label 1 if only tabs do, "
-            "or else write spaces for the tabs"
+            "both tabs and spaces could separate the cells",
+            "give --label 1 if only tabs do, or else write spaces for the tabs",
         )
     layout = Layout(LABELED, " ", width, range(1, width))
-    fields = without(layout.numeric, fields_listed(options.exclude, layout))
-    table = Table(layout, fields, [columns[field - 1] for field in fields])
-    table.source = text
-    table.label = 0
-    table.labels_are_fractions = may_lack_labels and not any(map(float.is_integer, labels))
-    return table
-
-
-def count_of_word(text: bytes, word: bytes) -> int:
-    return sum(chunk.split().count(word) for chunk in chunks_of(text))
+    coordinates = without(layout.numeric, fields_listed(options.exclude, layout))
+    source = Source(file, options, layout, range(1, n + 1))
+    are_fractions = may_lack_labels and not any(map(float.is_integer, labels))
+    columns = [columns[f - 1] for f in coordinates]
+    return Table(source, like, coordinates, columns, 0, labels_are_fractions=are_fractions)
 
 
 def labeled_values(text: bytes, width: int) -> tuple[Floats, Floats] | None:
@@ -5034,10 +5162,13 @@ def has_width(chunk: bytes, cells: int, width: int) -> bool:
     return set(map(len, map(bytes.split, chunk.splitlines()))) <= {0, width}
 
 
-def text_table(text: bytes, layout: Layout, options: ReadingOptions, like: Table | None) -> Table:
-    """The table in a text of this layout."""
-    reader = RowReader(text, layout)
-    allows_suffixes = layout.separator.isspace() and not layout.names  # Labeled rows may have 5f.
+def text_table(file: File, options: ReadingOptions, like: Table | None) -> Table:
+    """The table in a file that does not have labeled rows."""
+    layout, titles = layout_of(file.text, options, like.layout.names if like else ())
+    reader = RowReader(file.text, layout, options.skip_missing)
+    allows_suffixes = (
+        layout.separator.isspace() and not layout.has_header
+    )  # Labeled rows may have 5f.
     pieces = [list(map(Field.pack, batch)) for batch in reader.batches()]
     fields = [Field(own, allows_suffixes) for own in zip(*pieces)]
     del pieces
@@ -5045,56 +5176,55 @@ def text_table(text: bytes, layout: Layout, options: ReadingOptions, like: Table
     if not lines or layout.declared_rows not in ("", str(len(lines))):
         wanted = layout.declared_rows or "1 or more"
         raise InputError(f"line {layout.start - 1} is followed by {len(lines)} rows, not {wanted}")
-    while len(fields) > 1 and fields[-1].is_blank() and not any(layout.names[len(fields) - 1 :]):
-        if layout.form != TABLE or len(fields) - 1 in layout.numeric:
-            break
+    while (
+        layout.form == TABLE and fields[-1].is_blank() and not any(layout.names[len(fields) - 1 :])
+    ):
         fields.pop()  # This empty field comes from a separator at the end of each line.
-    layout.width = len(fields)
-    layout.names = layout.names[: layout.width]
-    table = table_of(fields, layout, options, like, lambda row: f"line {lines[row]}")
-    table.source = text
-    table.left_out = sorted([*layout.titles, *reader.left_out])
-    return table
+    layout = Layout(**vars(layout) | {"width": len(fields), "names": layout.names[: len(fields)]})
+    coordinates = matched_fields(like, layout) or coordinates_of(fields, layout, options)
+    left_out = sorted([*titles, *reader.left_out])
+    source = Source(file, options, layout, range(1, len(lines) + 1), left_out)
+    return table_of(source, like, fields, coordinates, lines)
 
 
 def frame_table(frame: Frame, options: ReadingOptions, like: Table | None) -> Table:
-    """The table in a caller's frame, by the rules for a file that has the same cells."""
-    fields, cells = zip(*map(field_of, frame.columns))
-    layout = Layout(TABLE, ",", len(fields), [f for f, field in enumerate(fields) if field.parsed])
-    layout.names = frame.names
-    table = table_of(list(fields), layout, options, like, lambda row: f"row {frame.index[row]}")
-    table.source = [() if f in table.fields else own for f, own in enumerate(cells)]
-    table.index = frame.index
-    table.name_rows(frame.labels)
-    return table
+    """The table in a caller's frame. Its types say which columns hold numbers, as in ARFF."""
+    fields = [field_of(column, frame.type_of(f)) for f, column in enumerate(frame.columns)]
+    numeric = [f for f, field in enumerate(fields) if field.parsed]
+    layout = Layout(
+        TABLE, ",", len(fields), numeric, names=frame.names, has_header=bool(frame.names)
+    )
+    if like and like.d == len(fields) and not frame.names:
+        coordinates: Rows = range(like.d)  # These are bare points, as centers are.
+    else:
+        coordinates = matched_fields(like, layout) or coordinates_of(fields, layout, options)
+    for f in coordinates:
+        if isinstance(fields[f], NominalField):  # The caller has asked for it.
+            fields[f] = field_of(frame.amounts_in(f), NUMBERS)
+    taken = set(coordinates)
+    cells = [() if f in taken else field.cells() for f, field in enumerate(fields)]
+    return table_of(Source(cells, options, layout, frame.index), like, fields, coordinates)
 
 
 def table_of(
-    fields: list[Field],
-    layout: Layout,
-    options: ReadingOptions,
-    like: Table | None,
-    where: Callable[[int], str],
+    source: Source, like: Table | None, fields: list[Field], coordinates: Rows, lines: Rows = ()
 ) -> Table:
-    """Choose the coordinates and the label, and check the values. where() names a row in errors."""
-    coordinates = matched_fields(like, layout) or coordinates_of(fields, layout, options)
-    reader = ValueReader(fields, coordinates, where, layout, options, are_new=bool(like))
+    """Check the coordinates' values, and choose the label. A file gives each row's line number."""
+    reader = ValueReader(source, fields, coordinates, lines, are_new=bool(like))
     columns = list(map(reader.column, coordinates))
     n = len(columns[0])
     kept = reader.complete_rows(n)
-    missing = [reader.missing.get(f, ()) for f in coordinates]
-    named: dict[int, str] = {}
+    keys = source.index
+    named = named_aggregates(list(map(str, [keys[0], *keys[:-3:-1]])), n, keys.count)
     for f in sorted(set(range(len(fields))) - set(coordinates)):
         named |= named_aggregates(fields[f].end_cells(), n, fields[f].count)
-    if found := aggregate_row(columns, missing, named):
-        raise aggregate_row_error(where(found[0]), found[1])
+    if found := aggregate_row(columns, [reader.missing.get(f, ()) for f in coordinates], named):
+        cause = f"{reader.where(found[0])}: this row is the {found[1]} of the others"
+        raise InputError(cause, "remove it, or move it in among them if it is a point")
     if len(kept) < n:
         columns = list(map(as_doubles, select_rows(columns, kept)))
-    table = Table(layout, coordinates, columns)
-    table.label = None if like else label_of(fields, coordinates, layout, options)
-    table.index = range(1, n + 1)
-    table.kept = kept
-    return table
+    label = None if like else label_of(fields, coordinates, source.layout, source.options)
+    return Table(source, like, coordinates, columns, label, kept)
 
 
 # == Principal components ===============================================================
@@ -5119,11 +5249,11 @@ class Component:
 
 def components(data: Dataset) -> list[Component]:
     """The first two principal components, from all the rows."""
-    total = hypot(*data.spreads())
+    total = hypot(*data.spreads)
     if not total:
         return [Component([0.0] * data.d, 0)] * 2
     centered = [
-        as_doubles([(x - mean) / total for x in xs]) for xs, mean in zip(data.columns, data.mean())
+        as_doubles([(x - mean) / total for x in xs]) for xs, mean in zip(data.columns, data.mean)
     ]
     matrix = gram_matrix(centered)
     share, vector = top_eigenpair(matrix, seeded_random("first"))
@@ -5285,7 +5415,7 @@ def contrasts_of(result: Clustering) -> dict[int, Floats]:
     data = result.data
     usual = [
         (mean, spread / sqrt(data.n - 1) if spread > 1e-13 * abs(mean) * sqrt(data.n) else inf)
-        for mean, spread in zip(data.mean(), data.spreads())
+        for mean, spread in zip(data.mean, data.spreads)
     ]
     return {
         j: [
@@ -5348,7 +5478,9 @@ class ClassCounts:
 
 def classes_are_telling(data: Dataset, rand_index: float) -> bool:
     """Whether to show the classes: the user named their column, or they match the clusters."""
-    return rand_index >= TELLING_INDEX or isinstance(data, Table) and bool(data.options.label)
+    return (
+        rand_index >= TELLING_INDEX or isinstance(data, Table) and bool(data.source.options.label)
+    )
 
 
 # == Ids, table and report ==============================================================
@@ -5381,10 +5513,10 @@ def table_text(table: Table, ids: Ids) -> Text:
     """The file's rows with a last column of ids, under a header. It reads back as the file does."""
     layout = table.layout
     separator = layout.separator.strip(" ") or ","
-    names = layout.names or made_up_names(table)
-    coordinates = set(table.fields)
+    names = layout.names if layout.has_header else made_up_names(table)
+    coordinates = set(table.coordinates)
     clusters = id_cells(table, ids)
-    if table.has_byte_order_mark:
+    if isinstance(table.source.content, File) and table.source.content.has_byte_order_mark:
         yield decoded(BYTE_ORDER_MARK)
     yield separator.join(as_text([*names, new_name(names)])) + "\n"
     for batch in table.batches():
@@ -5399,8 +5531,10 @@ def table_text(table: Table, ids: Ids) -> Text:
 def made_up_names(table: Table) -> Cells:
     """A header for a file that has none. Under these names, each field keeps its role."""
     names = ["id"] + [f"column {f + 1}" for f in range(1, table.layout.width)]
-    for f in table.fields:
-        names[f] = f"x{f + 1}"
+    for f in table.coordinates:
+        name = table.layout.names[f] if table.layout.names else ""  # It is a word of a remark.
+        is_safe = name and not (names_a_key(name) or names_a_class(name) or names_a_date(name))
+        names[f] = name if is_safe else f"x{f + 1}"
     if table.label is not None:
         names[table.label] = "label"
     return names
@@ -5452,11 +5586,9 @@ MIN_CONTRAST = 0.2  # A column sets a cluster apart if it differs by this many s
 DOMINANT_SHARE = 0.99  # If one or two columns have this share of the variance, there is a caution.
 
 
-def summary_of(result: Clustering, is_for_python: bool = False) -> str:
-    """Plain text for people: what was read, what was done, and what was found."""
-    facts = result.data.facts() | what_was_found(result)
-    if is_for_python:
-        facts |= {name: in_keywords(facts[name]) for name in facts.keys() & {"Restarts", "Caution"}}
+def summary_of(result: Clustering, reword: Callable[[str], str] = str) -> str:
+    """Plain text for people: what was read, done and found. Its advice goes through reword()."""
+    facts = result.data.facts() | what_was_found(result, reword)
     indent = max(NAME_WIDTH, 1 + max(map(len, facts)))
     parts = [
         "".join([wrapped(name, printable(fact), indent) for name, fact in facts.items() if fact]),
@@ -5468,7 +5600,7 @@ def summary_of(result: Clustering, is_for_python: bool = False) -> str:
     return "\n".join(filter(None, parts))
 
 
-def what_was_found(result: Clustering) -> Facts:
+def what_was_found(result: Clustering, reword: Callable[[str], str]) -> Facts:
     """The summary's lines on the method and its result. One that is empty is not shown."""
     facts = {"Method": method_of(result)}
     if isinstance(result, KMeansResult):
@@ -5478,7 +5610,7 @@ def what_was_found(result: Clustering) -> Facts:
                 f"{result.reached} of {result.starts.restarts} reached the best WCSS"
             )
         else:
-            facts["Restarts"] = "none; --restarts 10 often finds a lower WCSS"
+            facts["Restarts"] = reword("none; --restarts 10 often finds a lower WCSS")
     facts["Chosen"] = choice_in_words(result)
     if result.choice and result.choice.gaps:
         facts["Tibshirani's rule"] = f"one standard error gives k = {result.choice.tibshirani()}"
@@ -5490,7 +5622,7 @@ def what_was_found(result: Clustering) -> Facts:
         facts["Noise"] = count_phrase(result.point_ids.count(NOISE), "row")
     else:
         facts["WCSS"] = f"{result.wcss:.10g}"
-        if total := hypot(*result.data.spreads()) ** 2:
+        if total := hypot(*result.data.spreads) ** 2:
             facts["Explained"] = (
                 f"{max(0, 1 - result.wcss / total):.2%} of the total sum of squares"
             )
@@ -5499,7 +5631,7 @@ def what_was_found(result: Clustering) -> Facts:
         facts["Silhouette"] = (
             sampled if scores.is_sampled else exact
         ) + " (1 is far apart, 0 is touching)"
-    facts["Caution"] = variance_caution(result.data)
+    facts["Caution"] = variance_caution(result.data, reword)
     return facts
 
 
@@ -5526,20 +5658,20 @@ def choice_in_words(result: Clustering) -> str:
     return words
 
 
-def variance_caution(data: Dataset) -> str:
+def variance_caution(data: Dataset, reword: Callable[[str], str] = str) -> str:
     """A caution, if one or two of three or more unscaled columns decide the clusters."""
     if data.d < 3 or data.scaling and data.scaling.kind:
         return ""
-    total = hypot(*data.spreads())
-    widest = sorted(range(data.d), key=data.spreads().__getitem__, reverse=True)
+    total = hypot(*data.spreads)
+    widest = sorted(range(data.d), key=data.spreads.__getitem__, reverse=True)
     for some in (widest[:1], widest[:2]):
-        share = (hypot(*[data.spreads()[t] for t in some]) / total) ** 2 if total else 0
+        share = (hypot(*[data.spreads[t] for t in some]) / total) ** 2 if total else 0
         if share > DOMINANT_SHARE:
             names = " and ".join([printable(data.name(t), 40) for t in some])
+            advice = "give --standardize to weigh all alike, or --exclude to leave out a key"
             return (
                 f"{names} {'hold' if len(some) > 1 else 'holds'} over {DOMINANT_SHARE:.0%} of the "
-                "variance, so the other columns hardly count; give --standardize to weigh all "
-                "alike, or --exclude to leave out a key"
+                f"variance, so the other columns hardly count; {reword(advice)}"
             )
     return ""
 
@@ -5589,7 +5721,7 @@ def cluster_table(result: Clustering) -> str:
         columns.append(("silhouette", [*cells, score_text(scores, scores.mean)]))
     if isinstance(result, MedoidsResult):
         columns.append(("medoid row", [*(str(data.index[row]) for row in result.medoids), ""]))
-    overall = tuple(map(mean_of, data.values)) if data.scaling else data.mean()
+    overall = tuple(map(mean_of, data.values)) if data.scaling else data.mean
     for t, values in enumerate(zip(*result.centers, overall)):
         *cells, of_all = with_equal_decimals(values)
         columns.append((data.name(t), [*cells, *[""] * (len(names) - result.k), of_all]))
@@ -5633,7 +5765,7 @@ def traits_in_words(data: Dataset, contrasts: Floats) -> str:
 
 def rows_in_words(data: Dataset, rows: Rows) -> str:
     """Some rows by name or, if they have none, as the source's index has them."""
-    if names := data.row_names():
+    if names := data.row_names:
         return ", ".join([printable(names[row], 30) for row in rows])
     numbers = ", ".join([str(data.index[data.kept[row]]) for row in rows])
     return f"rows {numbers}" if len(rows) > 1 else f"row {numbers}"
@@ -5641,7 +5773,7 @@ def rows_in_words(data: Dataset, rows: Rows) -> str:
 
 def class_table(result: Clustering) -> str:
     """If the labels name classes, their Rand index; and if they are telling, their table."""
-    labels = result.data.classes()
+    labels = result.data.classes
     if not labels:
         return ""
     counts = ClassCounts(labels, result.point_ids)
@@ -6067,7 +6199,7 @@ class Scatter:
         self.rows = rows
         data = result.data
         self.components = components(data) if data.d > 2 else []
-        self.origin = data.mean()
+        self.origin = data.mean
         xs, ys = zip(
             *[self._projected(tuple([column[row] for column in data.columns])) for row in rows]
         )
@@ -6125,7 +6257,7 @@ class Scatter:
             for marker, own in members_of([markers[ids[row]] for row in rows]).items():
                 self.picture.marks(marker, [self.places[rows[i]] for i in own], radius)
             return
-        classes = data.classes()
+        classes = data.classes
         for row in rows:
             name = rows_in_words(data, [row]) + (f", {classes[row]}" if classes else "")
             cluster = "noise" if ids[row] == NOISE else f"cluster {ids[row]}"
@@ -6155,7 +6287,7 @@ class Scatter:
         for j in listed:
             captions.add(anchors[j], str(j), is_badge=True)
         if result.data.n <= MAX_NAMED_ROWS:
-            for row, name in enumerate(result.data.row_names()):
+            for row, name in enumerate(result.data.row_names):
                 captions.add(self.places[row], printable(name, 20))
 
     def _center(self, j: int) -> Place:
@@ -6222,7 +6354,7 @@ def draw_legend(
     from collections import Counter
 
     x, ys = frame.right + 24, count(frame.top + 8, 18)
-    classes = result.data.classes()
+    classes = result.data.classes
     if classes:
         index = ClassCounts(classes, result.point_ids).adjusted_rand()
         if not classes_are_telling(result.data, index):
@@ -6323,7 +6455,7 @@ def draw_dendrogram(picture: Picture, result: WardResult, markers: dict[int, Mar
     x, y = Axis([0, len(merges)]), Axis([0, heights[-1]], ["height of the merge"])
     panel = Panel(picture, Box(0, top, max(PANEL_WIDTH, 13 * len(leaves)), 260), x, y)
     tips = {row: panel.at(place, 0) for place, row in enumerate(leaves)}
-    names = result.data.row_names() if is_whole else ()
+    names = result.data.row_names if is_whole else ()
     for row, place in tips.items():
         picture.marks(markers[result.point_ids[row]], [place])
         if names:
@@ -6459,8 +6591,8 @@ class Job:
                 raise UsageError("the input is a terminal; name a FILE before the number")
             if os.path.exists(plot) and os.path.samestat(os.stat(plot), os.fstat(file.fileno())):
                 raise UsageError("--plot would overwrite the input; choose another name")
-            table = table_from(file, self.options, like)
-        table.title = os.path.basename(self.source)
+            source = File(os.path.basename(self.source), content_of(file.read))
+        table = file_table(source, self.options, like)
         self.note(note_on(table))
         return table
 

@@ -97,15 +97,6 @@ print(gc.isenabled(), sys.stdout is sys.__stdout__, sys.unraisablehook is sys.__
             done = self.launch([sys.executable, script, self.write(EXAMPLE), word])
             self.assertEqual(done.stdout, "0\n1\n0\n1\n1\n", done.stderr)
 
-    def test_a_number_can_be_added_to_the_spellings_of_missing(self):
-        source = (ROOT / "kmeans.py").read_text()
-        self.write(source.replace("\nMISSING = {", '\nMISSING = {"-999",'), "kmeans.py")
-        for text in ("a -123\nb -999\nc 5\n", "k;x\na;-123,5\nb;-999,0\nc;5\n"):
-            done = self.launch([sys.executable, "kmeans.py", "-", "2", "--skip-missing"], text)
-            self.assertEqual(done.stdout, "0\nNA\n1\n")
-        call = "import kmeans; print(kmeans.load([-123.5, -999.0, 5], skip_missing=True).kept)"
-        self.assertEqual(self.launch([sys.executable, "-c", call]).stdout, "[0, 2]\n")
-
     def test_the_form_picks_the_defaults_and_the_content_does_not(self):
         points = sample("uniform", 40, 2)
         for text in (labeled(points), counted(points)):

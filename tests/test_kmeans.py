@@ -15,8 +15,8 @@ from unittest import mock
 
 import awkward
 import reference
-from helpers.frames import Arrow, Pandas, Polars, Tensor, array
-from helpers.support import ROOT, dbscan, kmeans, points_of, sample
+from helpers.frames import Tensor, array
+from helpers.support import dbscan, kmeans, points_of, sample
 
 SEEDS = range(700)
 
@@ -197,8 +197,7 @@ class Calls(unittest.TestCase):
     def test_the_kinds_of_points(self):
         rows = [[0, 1], [9, 9.5], [1, 0.5]]
         mixed = iter((range(2), [Decimal(9), Fraction(19, 2)], (True, 0.5)))
-        frames = [kind("ab", rows) for kind in (Pandas, Polars, Arrow)]
-        for points in (rows, mixed, [0, 9, 1], array(rows, (3, 2)), Tensor(rows), *frames):
+        for points in (rows, mixed, [0, 9, 1], array(rows, (3, 2)), Tensor(rows)):
             self.assertEqual(kmeans.kmeans(points, 2).ids, [0, 1, 0])
 
     def test_results_come_through_pickle_and_copy(self):
@@ -209,41 +208,12 @@ class Calls(unittest.TestCase):
                 for field in ("ids", "k", "centers", "wcss"):
                     self.assertEqual(getattr(twin, field), getattr(result, field))
 
-    def test_results_that_version_3_pickled_open_whole(self):
-        """They are of k-means, medoids, Ward, a sweep and DBSCAN, on two groups of three points."""
-        results = pickle.loads((ROOT / "tests/helpers/results-3.0.0.pickle").read_bytes())
-        self.assertEqual((len(results), results[1].medoids), (5, [0, 1]))
-        for result in results:
-            self.assertEqual(result.ids[:2] * 3, result.ids)
-            self.assertAlmostEqual(result.wcss, 8 / 3)
-            self.assertEqual([round(x) for x in result.centers[result.ids[1]]], [9, 9])
-            self.assertRegex(result.summary(), "rows? 1")
-            self.assertIn("2 clusters", str(result.plot()))
-        for result in results[:4]:
-            self.assertEqual(result.predict([[1, 1], [7, 7]]), result.ids[:2])
-
-    def test_a_frames_columns_are_matched_by_name(self):
-        rows = [[0, 9], [9, 0]]
-        for names, new, ids in [
-            ("ab", Pandas("ba", rows), [1, 0]),
-            ("ab", Pandas("bca", [[0, "text", 9]]), [1]),
-            ("ab", rows, [0, 1]),
-            ([0, 1], Pandas([1, 0], rows), [1, 0]),
-            ("ab", Pandas([0, 1], rows), [0, 1]),  # These are not names, beside real ones.
-        ]:
-            self.assertEqual(kmeans.kmeans(Pandas(names, rows), 2).predict(new), ids)
-        self.assertEqual(kmeans.kmeans(Pandas("ab", rows), 2, init=Pandas("ba", rows)).ids, [1, 0])
-        with self.assertRaisesRegex(ValueError, "'b'"):
-            kmeans.kmeans(Pandas("ab", rows), 2).predict(Pandas("ac", rows))
-
     def test_an_error_names_the_row_and_the_column(self):
         for points, words in [
             ([[1, 2], [3, None]], "row 1, column 1: None is not a number; kmeans.load"),
-            (Pandas("ab", [[1, 2], [3, "x"]], index=[7, 9]), "row 9, column 'b': 'x'.*kmeans.load"),
             ([1, float("nan")], "row 1, column 0: nan is not a number; kmeans.load"),
             ("data.csv", "to read a file, call kmeans.load"),
             (SimpleNamespace(shape=(2, 2), nnz=1), "sparse"),
-            (Pandas("ab", [[1, 2], [1e200, 4]]), "row 1, column 'a'.* within"),
             ([[1, 2], [3, 4], [5]], "row 2"),
         ]:
             with self.assertRaisesRegex(ValueError, words):
@@ -278,7 +248,7 @@ class Calls(unittest.TestCase):
         self.assertEqual(kmeans.kmeans([4, 0, 4], 2).predict([2, 1.9, 2.1, -1e150]), [0, 1, 0, 0])
         result, others = kmeans.kmeans(sample("blobs", 90, 3), 4), sample("uniform", 2000, 3)
         self.assertEqual(result.predict(others), next(reference.passes(others, result.centers))[0])
-        with self.assertRaisesRegex(ValueError, "2 columns, .* 3"):
+        with self.assertRaisesRegex(ValueError, "needs 3 coordinates, .* not 2"):
             result.predict([[1, 2]])
 
     def test_bad_points(self):

@@ -143,7 +143,10 @@ SAVED = {  # Each holds CLEAN, and is named for the rule that it guards.
     ),
     "a header that starts with %": "% fat;y;id\n1,5;20;71\n-3;4,25;19\n5;6;40\n",
     "such a header below a remark": "# made today\n% fat,id,y\n1.5,7,20\n-3,1,4.25\n5,9,6\n",
-    "numpy's header": "# id x y\n71 1.5 20\n19 -3 4.25\n40 5 6\n",
+    "numpy's header": "# x y\n1.5 20\n-3 4.25\n5 6\n",
+    "a remark that ends as a class's name does": "# two clusters\n1.5 20\n-3 4.25\n5 6\n",
+    "such a remark with no space": "#no labels\n1.5 20\n-3 4.25\n5 6\n",
+    "a remark above row numbers": "# x marks spots\n1 1.5 20\n2 -3 4.25\n3 5 6\n",
     "a header wins over a comment with names": "x,y\n# id,class\n1.5,20\n-3,4.25\n5,6\n",
     "years win over a comment with names": "# a,b,c\nk,2001,2002\na,1.5,20\nb,-3,4.25\nc,5,6\n",
     "falling years": "k,2021,2020\na,1.5,20\nb,-3,4.25\nc,5,6\n",
@@ -412,7 +415,7 @@ class Tables(Reading):
 
     def test_a_line_of_separators_is_named_or_is_a_row(self):
         text = "x,y\n7,2\n,\n\n5,6\n,\n"
-        self.assertEqual((read(text).size, read(text).left_out), (2, [3]))
+        self.assertEqual((read(text).size, read(text).source.left_out), (2, [3]))
         for saved in (text, 'x\n7\n""\n5\n'):
             table = read(saved, "--skip-missing")
             self.assertEqual(list(kmeans.id_cells(table, [0, 1])), ["0", "NA", "1"])
@@ -480,6 +483,26 @@ class Tables(Reading):
             self.assert_points("k,a,b\np,2019,2020\nq,3,4\n", [(2019, 2020), (3, 4)], options)
         self.assert_points("k,a,b\n\np,2019,2020\nq,3,4\n", [(2019, 2020), (3, 4)], "--header")
 
+    def test_a_header_of_the_wrong_length_is_never_dropped_for_a_row(self):
+        for text in [
+            "k,x,y,z\na,1.5,20\nb,3,4\n",
+            "k;x;y;z\n\na;1.5;20\nb;3;4\n",
+            "k\t2019\t2020\t2021\na\t1.5\t20\nb\t3\t4\nc\t5\t6\n",
+        ]:
+            for options in ("", "--header"):
+                self.assert_refused(text, "line 1", "4 fields", options=options)
+        for text in ("petal length petal width\n1.5 20\n3 4\n", "W,H\n\n7,1.5,20\n2,3,4\n"):
+            self.assertEqual(read(text).n, 2)
+            self.assert_refused(text, "line 1", "fields", options="--header")
+        self.assert_points(
+            "Sales, by land, in tons, net\nk,2019,2020\na,1.5,20\nb,3,4\n", [(1.5, 20), (3, 4)]
+        )
+        self.assert_points(
+            "Sales of the last months\nk 5 15 60\na 1.5 2 3\nb 4 5 6\n",
+            [(1.5, 2, 3), (4, 5, 6)],
+            "--header",
+        )
+
     def test_exclude(self):
         self.assert_points("x,year,y\n5,2007,2\n", [(5, 2)], "--exclude year")
         self.assert_points("# 1 2 3\nb 4 5 6\n", [(1,), (4,)], "--exclude 3-4")
@@ -490,7 +513,7 @@ class Tables(Reading):
         pandas = ",0,1\n0,1.5,20\n1,3,4.25\n"
         self.assert_points(pandas, [(1.5, 20), (3, 4.25)], "--columns 0,1")
         for new in (pandas, ",1,0\n0,20,1.5\n1,4.25,3\n"):
-            table = kmeans.read(new.encode(), kmeans.ReadingOptions(), like=read(pandas))
+            table = read(new, like=read(pandas))
             self.assertEqual(list(zip(*table.columns)), [(1.5, 20), (3, 4.25)])
 
     def test_one_column(self):

@@ -1,6 +1,30 @@
-"""Stand-ins for other libraries' arrays and frames, with as much of each as the calls use."""
+"""Frames of the real pandas, polars and pyarrow, if installed; and stand-ins for arrays."""
 
+import unittest
+from importlib.util import find_spec
 from types import SimpleNamespace
+
+
+def Pandas(names, rows, index=None):
+    import pandas
+
+    return pandas.DataFrame(rows, columns=list(names), index=index and list(index))
+
+
+def Polars(names, rows):
+    import polars
+
+    return polars.DataFrame(rows, schema=list(names), orient="row")
+
+
+def Arrow(names, rows):
+    import pyarrow
+
+    return pyarrow.table(list(map(list, zip(*rows))), names=list(names))
+
+
+FRAMES = [Pandas, Polars, Arrow] if all(map(find_spec, ["pandas", "polars", "pyarrow"])) else []
+needs_frames = unittest.skipUnless(FRAMES, "needs pandas, polars and pyarrow")
 
 
 def array(rows, shape=(), kind="f"):
@@ -14,52 +38,3 @@ class Tensor:
     def __init__(self, rows):
         self.shape = len(rows), len(rows[0])
         self.values = self.tolist = lambda: rows
-
-
-class Index(list):
-    """Like a pandas index."""
-
-    def __init__(self, keys):
-        super().__init__(keys)
-        self.dtype = SimpleNamespace(kind="O" if isinstance(self[0], str) else "i")
-        self.tolist = self.copy
-
-
-class Pandas:
-    """Its missing values are nan, and iterating it gives the names."""
-
-    iloc = columns = None
-
-    def __init__(self, names, rows, index=None):
-        self.columns, self.shape = names, (len(rows), len(names))
-        self.index = Index(index or range(len(rows)))
-        self.content = [[float("nan") if x is None else x for x in xs] for xs in zip(*rows)]
-
-    def __iter__(self):
-        return iter(self.columns)
-
-    def items(self):
-        return zip(self.columns, map(array, self.content))
-
-
-class Polars:
-    """Its missing values are None."""
-
-    def __init__(self, names, rows):
-        self.columns, self.shape, self.rows = names, (len(rows), len(names)), rows
-
-    def get_columns(self):
-        return [SimpleNamespace(to_list=list(xs).copy) for xs in zip(*self.rows)]
-
-
-class Arrow:
-    """Like a pyarrow Table, whose columns are the data, and which iterates over them."""
-
-    column_names = None
-
-    def __init__(self, names, rows):
-        self.column_names, self.shape = names, (len(rows), len(names))
-        self.columns = [SimpleNamespace(to_pylist=list(xs).copy) for xs in zip(*rows)]
-
-    def __iter__(self):
-        return iter(self.columns)

@@ -1,6 +1,7 @@
 """What the tests share: the project on the path, scratch files, and running the commands."""
 
 import functools
+import io
 import shutil
 import subprocess
 import sys
@@ -43,12 +44,12 @@ def command(script, *arguments, python=sys.executable):
     return [python, str(ROOT / f"{script}.py"), *map(str, arguments)]
 
 
-def read(data, *options):
+def read(data, *options, like=None):
     """The table in some text or bytes, read as the command does with these options."""
     data = data.encode() if isinstance(data, str) else data
     parsed = kmeans.KMeansOptions()
     parsed.parse(["-", "1", *options])
-    return kmeans.read(data, parsed)
+    return kmeans.table_from(io.BytesIO(data), parsed, like)
 
 
 def in_threads(size, work, *arguments):
