@@ -1,5 +1,6 @@
 """The limits on time and memory hold, and charge a program only for what is its own."""
 
+import os
 import subprocess
 import sys
 import unittest
@@ -62,6 +63,21 @@ class Memory(CommandTest):
             ("python kmeans.py -Xmx1M", False),
         ]:
             self.assertEqual(measure.limits_its_heap(line.split(), 1024), is_limited, line)
+
+
+class Time(CommandTest):
+    @linux_only
+    def test_a_process_in_a_group_of_its_own_does_not_outlive_the_run(self):
+        # The pipe reaches its end only when the last process that holds it has ended.
+        sleeper = "import os, time; os.setpgid(0, 0); open('started', 'w'); time.sleep(40)"
+        start = '"$0" -c "$1" & until test -f started; do sleep 0.01; done; rm started'
+        for ending, seconds, failure in [("wait", 1, "took over 1 s"), ("exit", 30, None)]:
+            argv = ["sh", "-c", f"{start}; {ending}", sys.executable, f"{sleeper}; print('alive')"]
+            read_end, write_end = os.pipe()
+            with self.subTest(ending), open(read_end) as pipe:
+                outcome = measure.run_within(argv, seconds, 1024, cwd=self.folder, stdout=write_end)
+                os.close(write_end)
+                self.assertEqual((outcome[1], pipe.read()), (failure, ""))
 
 
 class WithoutSessions(unittest.TestCase):

@@ -51,15 +51,38 @@ def limits_its_heap(argv: Sequence[str], megabytes: float) -> bool:
     return int(size) * MEGABYTES_IN_UNIT[unit.lower()] <= megabytes
 
 
-def processes_in(session: int) -> Iterator[tuple[list[str], float]]:
-    """Each process's command, and its megabytes with shared pages divided up. Needs /proc."""
+def pids_in(session: int) -> Iterator[int]:
+    """The processes of a session. Needs /proc."""
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):  # The process may have just ended.
             if os.getsid(int(folder.name)) == session:
-                argv = os.fsdecode((folder / "cmdline").read_bytes()).split("\0")
-                kilobytes = re.search(r"Pss: +(\d+)", (folder / "smaps_rollup").read_text())
-                if kilobytes:
-                    yield argv, int(kilobytes[1]) / 2**10
+                yield int(folder.name)
+
+
+def processes_in(session: int) -> Iterator[tuple[list[str], float]]:
+    """Each process's command, and its megabytes with shared pages divided up. Needs /proc."""
+    for pid in pids_in(session):
+        with suppress(OSError):
+            argv = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
+            kilobytes = re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+            if kilobytes:
+                yield argv, int(kilobytes[1]) / 2**10
+
+
+def kill_session(session: int) -> None:
+    """Kill the session's first process group and, where there is a /proc, all its other processes.
+
+    Some commands, such as timeout, start a process group of their own.
+    """
+    with suppress(OSError):
+        os.killpg(session, signal.SIGKILL)
+    killed: set[int] = set()
+    # A process may start another just before it is killed, so look until no new one shows.
+    while new := set(pids_in(session)) - killed:
+        for pid in new:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+        killed |= new
 
 
 def measure(argv: Sequence[str], seconds: float, megabytes: float, **options: Any) -> Measurement:
@@ -80,10 +103,9 @@ def measure_time(argv: Sequence[str], seconds: float, **options: Any) -> Measure
     finally:
         if child.poll() is None:
             # The command may be a launcher, as py.exe is. taskkill ends its children too.
+            taskkill = ["taskkill", "/F", "/T", "/PID", str(child.pid)]
             with suppress(OSError):
-                subprocess.run(
-                    ["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True
-                )
+                subprocess.run(taskkill, capture_output=True)
             child.kill()
     return Measurement(child.wait(), elapsed, 0)
 
@@ -95,10 +117,6 @@ def measure_session(
     start, ended, peak = time.perf_counter(), threading.Event(), 0.0
     has_limited_jvm = limits_its_heap(argv, megabytes)
     child = subprocess.Popen(argv, start_new_session=True, **options)
-
-    def kill() -> None:
-        with suppress(OSError):
-            os.killpg(child.pid, signal.SIGKILL)
 
     def watch() -> None:
         nonlocal peak, has_limited_jvm
@@ -112,7 +130,7 @@ def measure_session(
                     held += size
             peak = max(peak, held)
             if time.perf_counter() - start > seconds or peak > megabytes:
-                kill()
+                kill_session(child.pid)
             pause = min(2 * pause, LONGEST_PAUSE)
 
     watcher = threading.Thread(target=watch, daemon=True)
@@ -122,7 +140,7 @@ def measure_session(
         elapsed = time.perf_counter() - start
     finally:
         ended.set()
-        kill()
+        kill_session(child.pid)
     watcher.join()
     child.returncode = os.waitstatus_to_exitcode(status)
     # The system's own record sees a peak between two looks. But a child's record starts from its
