@@ -2,11 +2,12 @@
 
 import sys
 
-from harness.command_line import USAGE
+import reference
 from harness.mistakes import SENTENCES
+from harness.usage import USAGE
 from harness.wrong_programs import Program
 from helpers.grading import MATH_DIST, HarnessTest
-from helpers.support import ROOT, other_pythons
+from helpers.support import ROOT, counted, other_pythons
 
 
 class Verdicts(HarnessTest):
@@ -116,6 +117,8 @@ class Verdicts(HarnessTest):
 
 
 class InstructorsCases(HarnessTest):
+    TWO_GROUPS = [(0.0,), (1.0,), (2.0,), (100.0,), (101.0,), (102.0,)]
+
     def test_an_input_may_be_txt_or_dat(self):
         self.write_files(
             {
@@ -129,23 +132,53 @@ class InstructorsCases(HarnessTest):
         self.assertEqual((status, output.splitlines()[-1]), (0, "2 passed, 0 failed"), output)
 
     def test_a_fault_in_the_cases_ends_the_run_before_any_verdict(self):
-        for folder, (files, words) in enumerate(
-            [
-                ({"a.txt": "a 0"}, "no cases in"),
-                ({"a.kmeans-1.out": "0"}, "has no input: add .*a.txt or .*a.dat"),
-                ({"a.txt": "a 0", "a.kmean-1.out": "0"}, "a.kmean-1.out names no job"),
-                ({"a.txt": "a 0", "a.OUT": "0"}, "a.OUT names no job"),
-                ({"a.txt": "a 0\nb", "a.kmeans-1.out": "0\n0"}, "a.txt: line 2"),
-                ({"a.txt": "a 0", "a.kmeans-2.out": "0"}, "K must be"),
-                ({"a.txt": "a 0", "a.dbscan-1.out": ""}, "must be 1 lines"),
-                ({"a.txt": "a 0", "a.gap-1.out": "0"}, "does not fit its input: line 1"),
-            ]
-        ):
-            with self.subTest(words):
-                self.write_files({f"{folder}/{name}": text for name, text in files.items()})
-                status, output = self.grade(CASES=str(folder))
+        one_cluster = "\n".join(reference.answer("forgy", self.TWO_GROUPS, "1"))
+        many_rows = "a 0\n" * 2000 + "b 1\n"
+        faults = {
+            "no output": ({"a.txt": "a 0"}, "no cases in"),
+            "no input": ({"a.kmeans-1.out": "0"}, "has no input: add .*a.txt or .*a.dat"),
+            "a misspelled job": ({"a.txt": "a 0", "a.kmean-1.out": "0"}, "-1.out names no job"),
+            "no job": ({"a.txt": "a 0", "a.OUT": "0"}, "a.OUT names no job"),
+            "a short row": ({"a.txt": "a 0\nb", "a.kmeans-1.out": "0\n0"}, "a.txt: line 2"),
+            "too large a K": ({"a.txt": "a 0", "a.kmeans-2.out": "0"}, "K must be"),
+            "an empty output": ({"a.txt": "a 0", "a.dbscan-1.out": ""}, "must be 1 lines"),
+            "ids for a report": ({"a.txt": "a 0", "a.gap-1.out": "0"}, "fit its input: line 1"),
+            "wrong ids of k-means": (
+                {"a.txt": "a 0\nb 1\nc 0.9", "a.kmeans-2.out": "0\n1\n0"},
+                "a.kmeans-2.out .* line 3 has the id 0, but the right one is 1",
+            ),
+            "wrong ids of DBSCAN": (
+                {"a.txt": "a 0\nb 1", "a.dbscan-0.5.out": "0\n0"},
+                "line 1 has the id 0, but the right one is -1",
+            ),
+            "wrong ids of k-means on many rows": (
+                {"a.txt": many_rows, "a.kmeans-1.out": "0\n" * 2000 + "1\n"},
+                "line 2001 has the id 1, but the right one is 0",
+            ),
+            "wrong ids of DBSCAN on many rows": (
+                {"a.txt": many_rows * 3, "a.dbscan-0.5.out": "0\n" * 6003},
+                "line 2001 has the id 0, but the right one is 1",
+            ),
+            "a wrong k": (
+                {"a.txt": counted(self.TWO_GROUPS), "a.gap-2.out": one_cluster},
+                "its k is 1, but the gap is largest at another",
+            ),
+        }
+        for name, (files, words) in faults.items():
+            with self.subTest(name):
+                self.write_files({f"{name}/{path}": text for path, text in files.items()})
+                status, output = self.grade(CASES=name)
                 self.assertEqual(status, 2)
                 self.assertRegex(output, rf"\A.*{words}.*\n\Z")
+
+    def test_right_outputs_are_taken_on_many_rows_and_for_the_gap(self):
+        self.write(counted(self.TWO_GROUPS), "two.txt")
+        self.write("\n".join(reference.answer("restarts", self.TWO_GROUPS, "2")), "two.gap-2.out")
+        self.write("a 0\nb 1\n" * 1001, "many.txt")
+        for output in ("many.kmeans-2.out", "many.dbscan-0.5.out"):
+            self.write("0\n1\n" * 1001, output)
+        status, output = self.grade(CASES=".")
+        self.assertEqual((status, output.splitlines()[-1]), (0, "3 passed, 0 failed"), output)
 
     def test_where_rounding_decides_any_right_arithmetic_passes(self):
         # In exact decimals c is as near to a as to b. In doubles it is nearer to b.

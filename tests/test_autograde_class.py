@@ -3,20 +3,8 @@
 import csv
 
 from harness.mistakes import SENTENCES
-from helpers.grading import HarnessTest, needs_java
-
-# Two cases that the submissions below pass: with K 1 each id is 0, and with K 2 each row is alone.
-CASES = {
-    "cases/two.txt": "a 0\nb 1\n",
-    "cases/two.kmeans-1.out": "0\n0\n",
-    "cases/two.kmeans-2.out": "0\n1\n",
-}
-PYTHON = "import sys; print(0); print(int(sys.argv[2]) - 1)"
-JAVA = """public class KMeans {
-    public static void main(String[] args) { System.out.println("0\\n" + Ids.last(args[1])); }
-}
-"""
-JAVA_HELPER = "class Ids { static int last(String k) { return Integer.parseInt(k) - 1; } }"
+from helpers.grading import CASES, JAVA, JAVA_HELPER, PYTHON, HarnessTest, needs_java
+from helpers.support import ROOT, counted
 
 
 class Class(HarnessTest):
@@ -25,8 +13,9 @@ class Class(HarnessTest):
         self.write_files({f"class/{path}": text for path, text in submissions.items()})
         self.write_files(CASES)
         before = set(self.folder.rglob("*"))
-        status, self.text = self.grade(*arguments, CLASS="class", CASES="cases", **settings)
-        self.assertEqual((status, set(self.folder.rglob("*"))), (0, before), self.text)
+        done = self.run_harness(*arguments, CLASS="class", CASES="cases", **settings)
+        self.text, self.warnings = done.stdout, done.stderr
+        self.assertEqual((done.returncode, set(self.folder.rglob("*"))), (0, before), done.stderr)
         header, *rows = csv.reader(self.text.splitlines())
         self.assertEqual(header, ["submission", "passed", "cases", "diagnosis"])
         self.assertEqual({cases for _, _, cases, _ in rows}, {"2"})
@@ -37,11 +26,8 @@ class Class(HarnessTest):
         submissions = {
             "right/src/kmeans.py": "import helper",
             "right/src/helper.py": PYTHON,
-            "right/src/old/KMeans.py": "",
             "broken/KMeans.py": "def",
             "talks/KMEANS.PY": f"print('reading'); {PYTHON}",
-            "notes.txt": "A file is no submission.",
-            ".git/config": "",
         }
         grades = self.grades(submissions, "kmeans")
         passed, diagnosis = grades.pop("broken")
@@ -56,25 +42,84 @@ class Class(HarnessTest):
             },
         )
 
-    @needs_java
-    def test_java_submissions(self):
+    def test_what_comes_with_a_download_is_ignored_or_named(self):
         submissions = {
-            "broken/KMeans.java": JAVA.replace(";", ""),
-            "in a package/src/course/KMeans.java": f"package course; // \xe9\n{JAVA}".encode(
-                "cp1252"
-            ),
-            "in a package/src/course/Ids.java": f"package course; {JAVA_HELPER}",
-            "in a package/src/course/DBSCAN.java": "not written yet",
-            "shares a file/KMeans.java": JAVA,
-            "shares a file/Helpers.java": JAVA_HELPER,
+            ".git/config": "",
+            ".DS_Store": "",
+            "__MACOSX/right/._KMeans.py": "",
+            "right/.history/KMeans.py": "",
+            "right/__MACOSX/KMeans.py": "",
+            "right/work/first/KMeans.py": PYTHON,
+            "late_KMeans.py": PYTHON,
+            "zipped/work.zip": "",
+            "zipped/.DS_Store": "",
+            "other language/src/KMeans.cpp": "",
+            **{f"many files/{number}.c": "" for number in range(7)},
         }
+        none = "There is no KMeans.java or KMeans.py, only"
         self.assertEqual(
             self.grades(submissions, "kmeans"),
             {
-                "broken": (0, "It does not compile: KMeans.java:2: error: ';' expected"),
-                "in a package": (2, ""),
-                "shares a file": (2, ""),
+                "right": (2, ""),
+                "zipped": (0, f"{none} work.zip."),
+                "other language": (0, f"{none} src/KMeans.cpp."),
+                "many files": (0, f"{none} 0.c, 1.c, 2.c, 3.c, 4.c and 2 more."),
             },
+        )
+        self.assertRegex(self.warnings, r"\Aclass/late_KMeans.py is not graded.*\n\Z")
+
+    def test_a_choice_among_several_programs_is_stated(self):
+        choices = {
+            "src before a folder beside it": ("src/KMeans.py", "old/KMeans.py"),
+            "src however deep its file": ("src/main/python/KMeans.py", "old/KMeans.py"),
+            "the top before src": ("KMeans.py", "src/KMeans.py"),
+            "the least deep in src": ("src/KMeans.py", "src/a/KMeans.py"),
+            "a project before a src below it": ("work/KMeans.py", "work/a/src/KMeans.py"),
+        }
+        submissions, expected = {}, {}
+        for name, (chosen, other) in choices.items():
+            submissions.update({f"{name}/{chosen}": PYTHON, f"{name}/{other}": ""})
+            expected[name] = (2, f"Graded {chosen}, not {other}.")
+        self.assertEqual(self.grades(submissions, "kmeans"), expected)
+
+    def test_the_second_assignments_program_is_found_too(self):
+        self.write_files({"class/right/KMeans.py": (ROOT / "kmeans.py").read_bytes()})
+        self.write_files({"own/a.txt": counted([(0.0,), (1.0,)]), "own/a.forgy-2.out": ""})
+        status, output = self.grade("forgy", CLASS="class", CASES="own")
+        self.assertEqual((status, output.splitlines()[1:]), (0, ['"right",1,1,""']))
+
+    @needs_java
+    def test_right_java_passes_whatever_lies_beside_it(self):
+        accents = "package course; // \xe9\nclass Accents { int gr\xf6\xdfe = '\xe9'; }"
+        uses_accents = JAVA.replace("{", "{ Accents accents;", 1)
+        submissions = {
+            "in a package/src/course/KMeans.java": f"\ufeffpackage course; {uses_accents}",
+            "in a package/src/course/Accents.java": accents.encode("cp1252"),
+            "in a package/src/course/Ids.java": f"package course; {JAVA_HELPER} // \u03b5",
+            "in a package/src/course/DBSCAN.java": "not written yet",
+            "in a package/src/module-info.java": "module course {}",
+            "shares a file/KMeans.java": JAVA,
+            "shares a file/Helpers.java": JAVA_HELPER,
+            "shares a file/._KMeans.java": b"\0\5\x16\7",
+            "shares a file/KMeansTest.java": "import org.junit.Test; class KMeansTest {}",
+        }
+        self.assertEqual(
+            self.grades(submissions, "kmeans"), {"in a package": (2, ""), "shares a file": (2, "")}
+        )
+
+    @needs_java
+    def test_java_that_does_not_compile_gets_the_reason(self):
+        submissions = {
+            "broken/KMeans.java": JAVA.replace(";", ""),
+            "broken helper/KMeans.java": JAVA,
+            "broken helper/Helpers.java": JAVA_HELPER.replace(";", ""),
+        }
+        grades = self.grades(submissions, "kmeans")
+        self.assertEqual(
+            grades["broken"], (0, "It does not compile: KMeans.java:2: error: ';' expected")
+        )
+        self.assertRegex(
+            grades["broken helper"][1], r"^It does not compile \(nor does Helpers.java"
         )
 
     def test_a_command_runs_inside_each_submission(self):

@@ -1,15 +1,29 @@
 """On the graded cases, right programs pass, and wrong ones fail with their mistakes named."""
 
 import functools
+import itertools
 import unittest
 import zlib
 
 import reference
 from harness import diagnosis, grader
 from harness.cases import ROUNDING_FOLDER, STUDENT_FOLDERS, find_cases
-from harness.faults import Fault, lines_of
+from harness.faults import Fault
 from harness.mistakes import SENTENCES
-from harness.wrong_programs import END, KMEANS, SPLIT_AT_SPACES, WRONG, Program
+from harness.wrong_programs import (
+    BEST,
+    CHOICE,
+    DBSCAN_END,
+    END,
+    GAP,
+    KMEANS,
+    LARGEST_GAP,
+    MOVE,
+    NEAR,
+    SPLIT_AT_SPACES,
+    WRONG,
+    Program,
+)
 from helpers.grading import EPS_SQUARED, FSUM, MATH_DIST, ROUND_OTHERWISE, RUNNING_MEAN
 
 SPELLING = "return repr(number)"
@@ -28,6 +42,120 @@ RIGHT = {
 }
 
 
+def ids_from(centers):
+    return KMEANS, f"return last_pass(points, {centers})[0]"
+
+
+def stop_when(condition):
+    """The changes that end a run once the condition holds. old has the centers before the pass."""
+    keep_old = ("        ids = []\n", "        ids, old = [], list(centers)\n")
+    return [keep_old, (END, f"if ids in seen or {condition}:")]
+
+
+def best_distance_starts_at(value):
+    nearest = "distances.index(min(distances))"
+    return CHOICE, f"ids.append({nearest} if min(distances) < {value} else 0)"
+
+
+def dbscan_prints(expression):
+    return DBSCAN_END, f"cluster += 1\n    return [{expression} for j in ids]"
+
+
+# One generator serves all of a program's runs, so that each run draws other numbers.
+ONE_RNG = ("\nPoint = ", "\nRNG = Random(1)\nPoint = ")
+MEMBERS_IN_A_SET = (MOVE, "centers[j] = mean(list(set(members)))")
+
+# Mistakes that have neither a case nor a program of their own in the harness. Each has its job, its
+# changes, and the symptom that is to be named, if any.
+UNLISTED = {
+    "the best distance starts at 1": ("kmeans", [best_distance_starts_at(1)], None),
+    "the members are a set": ("kmeans", [MEMBERS_IN_A_SET], None),
+    "only three columns count": ("kmeans", [("range(len(p))", "range(min(3, len(p)))")], None),
+    "the ids are sorted": (
+        "kmeans",
+        [(KMEANS, "return sorted(last_pass(points, points[:k])[0])")],
+        None,
+    ),
+    "convergence is tested on one coordinate": (
+        "kmeans",
+        stop_when("[c[0] for c in old] == [c[0] for c in centers]"),
+        "stops-before-it-settles",
+    ),
+    "convergence is tested on one center": (
+        "kmeans",
+        stop_when("old[-1] == centers[-1]"),
+        "stops-before-it-settles",
+    ),
+    "ten passes": ("kmeans", stop_when("len(seen) == 9"), "stops-before-it-settles"),
+    "the ids are reversed": (
+        "kmeans",
+        [(KMEANS, "return [k - 1 - j for j in last_pass(points, points[:k])[0]]")],
+        "groups-under-other-numbers",
+    ),
+    "a random start": (
+        "kmeans",
+        [ids_from("RNG.sample(points, k)"), ONE_RNG],
+        "start-is-random",
+    ),
+    "a random start with a fixed seed": (
+        "kmeans",
+        [ids_from("Random(42).sample(points, k)")],
+        "start-is-from-other-rows",
+    ),
+    "a seed is tested with >=, but growth with >": (
+        "dbscan",
+        [("if core[j]:", "if len(near[j]) > min_pts:")],
+        None,
+    ),
+    "neighbors lie in a box": (
+        "dbscan",
+        [(NEAR, "all(abs(a - b) <= eps for a, b in zip(points[i], points[j]))")],
+        None,
+    ),
+    "points are visited in a random order": (
+        "dbscan",
+        [
+            ("first in range(len(points))", "first in RNG.sample(range(len(near)), len(near))"),
+            ONE_RNG,
+        ],
+        "order-is-random",
+    ),
+    "noise is 0, and clusters count from 1": (
+        "dbscan",
+        [dbscan_prints("j + 1")],
+        "noise-is-not-minus-one",
+    ),
+    "noise is 0, as the first cluster is": (
+        "dbscan",
+        [dbscan_prints("max(j, 0)")],
+        "noise-is-not-minus-one",
+    ),
+    "noise is a word": (
+        "dbscan",
+        [dbscan_prints("'noise' if j < 0 else j")],
+        "noise-is-not-minus-one",
+    ),
+    "the members of a report are a set": ("forgy", [MEMBERS_IN_A_SET], "center-is-not-the-mean"),
+    "the lowest WCSS is cut to a whole number": (
+        "restarts",
+        [(BEST, "return min(runs, key=lambda run: int(within_squares(points, *run)))")],
+        "best-run-is-not-kept",
+    ),
+    "the k at which the WCSS last falls to a third wins": (
+        "gap",
+        [
+            (GAP, "yield lowest, best_run"),
+            (
+                LARGEST_GAP,
+                "pairs = zip([(math.inf, None), *trials], trials); "
+                "return [run for (old, _), (new, run) in pairs if new < old / 3][-1]",
+            ),
+        ],
+        None,
+    ),
+}
+
+
 @functools.cache
 def student_cases(job):
     return find_cases(job, STUDENT_FOLDERS)
@@ -43,7 +171,7 @@ def graded(job, changes, layout="\n".join):
             return grader.Result(case, None, Fault("it crashed"))
         return grader.judge(case, layout(lines))
 
-    results = list(grader.grade(run, student_cases(job)))
+    results = list(grader.run_cases(run, student_cases(job)))
     faults = {result.case.name: str(result.fault) for result in results if result.fault}
     return faults, diagnosis.diagnose(results, run)
 
@@ -64,11 +192,11 @@ class Programs(unittest.TestCase):
             differing = [
                 case.name
                 for case in [own_case, *student_cases("kmeans")]
-                if program.lines("kmeans", case.input, case.argument) != lines_of(case.expected)
+                if program.lines("kmeans", case.input, case.argument) != list(map(str, case.ids))
             ]
             self.assertEqual(differing, [own_case.name])
-            right = reference.answer("kmeans", own_case.points, own_case.argument)
-            self.assertEqual(right, lines_of(own_case.expected))
+            right = reference.kmeans(own_case.points, int(own_case.argument))
+            self.assertEqual(right, own_case.ids)
 
     def test_each_wrong_program_fails_and_its_mistake_alone_is_named(self):
         for job in reference.JOBS:
@@ -84,19 +212,17 @@ class Programs(unittest.TestCase):
             [SENTENCES["splits-at-single-spaces"], SENTENCES["eps-is-exclusive"]],
         )
 
-    def test_mistakes_without_a_program_of_their_own(self):
-        reversed_ids = (KMEANS, "return [k - 1 - j for j in last_pass(points, points[:k])[0]]")
-        ten_passes = (END, "if ids in seen or len(seen) == 9:")
-        sorted_ids = (KMEANS, "return sorted(last_pass(points, points[:k])[0])")
-        for change, expected in [
-            (reversed_ids, [SENTENCES["groups-under-other-numbers"]]),
-            (ten_passes, [SENTENCES["stops-before-it-settles"]]),
-            (sorted_ids, []),
-        ]:
-            with self.subTest(change):
-                faults, sentences = graded("kmeans", [change])
+    def test_unlisted_mistakes_fail_and_at_most_their_symptom_is_named(self):
+        for name, (job, changes, symptom) in UNLISTED.items():
+            with self.subTest(name):
+                faults, sentences = graded(job, changes)
                 self.assertNotEqual(faults, {})
-                self.assertEqual(sentences, expected)
+                self.assertEqual(sentences, [SENTENCES[symptom]] if symptom else [])
+
+    def test_a_time_in_the_output_does_not_make_a_program_random(self):
+        times = itertools.count()
+        _, sentences = graded("kmeans", [], lambda ids: "\n".join([*ids, f"{next(times)} ms"]))
+        self.assertEqual(sentences, [SENTENCES["ids-among-other-text"]])
 
     def test_right_ids_among_other_text_fail_and_are_named(self):
         for layout in [

@@ -10,7 +10,7 @@ from harness.faults import Fault
 class Ids(unittest.TestCase):
     def test_whitespace_at_the_end_of_a_line_or_of_the_output_is_free(self):
         for output in ["0\n0\n-1", "0\n0\n-1\n\n", "0 \r\n0\t\r\n-1\r\n \r\n"]:
-            self.assertIsNone(rules.check_ids(output, "0\n0\n-1\n"))
+            self.assertIsNone(rules.check_ids(output, [0, 0, -1]))
 
     def test_wrong_output_fails_at_its_first_wrong_line(self):
         for output, words in [
@@ -23,7 +23,7 @@ class Ids(unittest.TestCase):
             ("0\n 0\n-1\n", 'line 2: expected 0, got " 0"'),
         ]:
             with self.subTest(output), self.assertRaisesRegex(Fault, words):
-                rules.check_ids(output, "0\n0\n-1\n")
+                rules.check_ids(output, [0, 0, -1])
 
 
 def report(k, wcss, rows, head="% 1 dimensions;% 4 points"):
@@ -48,7 +48,8 @@ class Reports(unittest.TestCase):
     BEST_THREE = report(3, "0.5", "0 0.5;1 3;2 8;0 0;0 1;1 3;2 8")
 
     def check(self, output, job="forgy", k=2, points=POINTS):
-        rules.check_report(output, self.BEST, job, points, k)
+        best = None if job == "forgy" else rules.Best(k=2, wcss=14 / 3)
+        rules.check_report(output, best, job, points, k)
 
     def test_what_is_allowed_passes(self):
         for output in [
@@ -71,6 +72,19 @@ class Reports(unittest.TestCase):
         ]:
             with self.subTest(center), self.assertRaisesRegex(Fault, words):
                 self.check(self.ONE_EMPTY.replace("20.0", center), k=3)
+
+    def test_two_empty_clusters_may_share_a_center(self):
+        output = report(4, "4.67", f"0 1.33;1 8;2 20.0;3 20.0;{self.MEMBERS}")
+        self.assertIsNone(self.check(output, k=4))
+
+    def test_points_are_out_of_order_only_if_all_are_there(self):
+        for members, mistake in [
+            ("0 1;0 0;0 3;1 8", "points-out-of-order"),
+            ("0 1;0 1;0 3;1 8", "points-are-not-the-inputs"),
+        ]:
+            with self.subTest(mistake), self.assertRaises(Fault) as caught:
+                self.check(report(2, "4.67", f"0 1.33;1 8;{members}"))
+            self.assertEqual(caught.exception.mistake, mistake)
 
     def test_a_tie_may_go_either_way(self):
         # 2 is as far from 1, the mean of 0 and 2, as from 3.
@@ -106,7 +120,7 @@ class Reports(unittest.TestCase):
         self.check(self.BEST, "gap", 3)
         with self.assertRaisesRegex(Fault, "line 4: the WCSS is 2, but the best .* 0.5"):
             stable = report(3, "2.0", "0 0;1 2;2 8;0 0;1 1;1 3;2 8")
-            rules.check_report(stable, self.BEST_THREE, "restarts", self.POINTS, 3)
+            rules.check_report(stable, rules.Best(k=3, wcss=0.5), "restarts", self.POINTS, 3)
         with self.assertRaisesRegex(Fault, "line 3: k is 3, but the data have 2"):
             self.check(self.BEST_THREE, "gap", 3)
         with self.assertRaisesRegex(Fault, "line 3: K is 2, but the report has 3"):

@@ -4,27 +4,45 @@ import random
 
 import reference
 from harness.cases import STUDENT_FOLDERS, find_cases
-from harness.report_form import Report
+from helpers.grading import rounding_decides
 from helpers.support import ROOT, CommandTest, command, generate
 
 
-class SecondCases(CommandTest):
-    def test_the_inputs_are_the_generators(self):
-        commands = self.output("data/generators/second_assignment", ".").splitlines()
-        kept = ROOT / "data/cases/second-assignment"
+class Cases(CommandTest):
+    def assert_generated(self, script, kept_folder, pattern):
+        """The script writes the kept inputs, and names the kept outputs."""
+        commands = self.output(f"data/generators/{script}", ".").splitlines()
         self.assertEqual(
             {path.name: path.read_text() for path in self.folder.iterdir()},
-            {path.name: path.read_text() for path in kept.glob("*.txt")},
+            {path.name: path.read_text() for path in kept_folder.glob(f"{pattern}.txt")},
         )
         self.assertCountEqual(
-            [line.split()[-1] for line in commands], [path.name for path in kept.glob("*.out")]
+            [line.split()[-1] for line in commands],
+            [path.name for path in kept_folder.glob(f"{pattern}.out")],
         )
+
+    def test_the_general_inputs_are_the_generators(self):
+        self.assert_generated("first_assignment", STUDENT_FOLDERS[0], "general-*")
+
+    def test_the_second_assignments_inputs_are_the_generators(self):
+        self.assert_generated("second_assignment", STUDENT_FOLDERS[1], "*")
+
+    def test_rounding_decides_no_general_case(self):
+        # In exact decimals the last point is as near to the first as to the second.
+        self.assertTrue(rounding_decides("kmeans", [(0.1,), (0.3,), (0.2,)], "2"))
+        self.assertTrue(rounding_decides("dbscan", [(0.1,), (0.4,)], "0.3"))
+        for job in ("kmeans", "dbscan"):
+            general = [case for case in find_cases(job, STUDENT_FOLDERS) if "general" in case.name]
+            self.assertGreaterEqual(len(general), 20)
+            for case in general:
+                with self.subTest(case.name):
+                    self.assertFalse(rounding_decides(job, case.points, case.argument))
 
     def test_one_run_reaches_the_best_wcss_about_six_times_in_ten(self):
         rng = random.Random(1)
         for case in find_cases("restarts", STUDENT_FOLDERS):
             points = case.points
-            best = Report(case.expected, points).wcss.value
+            best = case.best.wcss
             runs = [reference.forgy(points, int(case.argument), rng) for _ in range(100)]
             ratios = [reference.within_squares(points, *run) / best for run in runs]
             with self.subTest(case.name):
@@ -36,7 +54,7 @@ class SecondCases(CommandTest):
         numbers = ["one", "two", "three", "four"]
         found = set()
         for case in find_cases("gap", STUDENT_FOLDERS):
-            k = Report(case.expected, case.points).k
+            k = case.best.k
             self.assertEqual(numbers[k - 1], case.name.split("-")[0])
             found.add(k)
         self.assertEqual(found, {1, 2, 3, 4})

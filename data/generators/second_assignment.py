@@ -8,12 +8,10 @@ from the project's root, after you add or change an input.
 
 from __future__ import annotations
 
-import shlex
-import sys
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from random import Random
 
+from case_files import Input, write_cases
 from labeled_rows import generate, normal
 
 Points = list[tuple[float, ...]]
@@ -30,6 +28,16 @@ def points_of(
 def stretched(points: Points, factor: float, shift: float = 0) -> Points:
     """The points with each coordinate multiplied, shifted and rounded."""
     return [tuple(round(x * factor + shift, 6) for x in point) for point in points]
+
+
+def moved(points: Points, shifts: Sequence[float]) -> Points:
+    """The points with each column shifted by its own amount."""
+    return [tuple(round(x + shift, 6) for x, shift in zip(point, shifts)) for point in points]
+
+
+def with_constant_columns(points: Points) -> Points:
+    """The points between a first column that is 5 throughout and a last one that is 0."""
+    return [(5.0, *point, 0.0) for point in points]
 
 
 def blobs_in_a_row(sizes: dict[int, int], spreads: list[float], seed: int) -> Points:
@@ -59,15 +67,23 @@ def forgy_cases() -> Cases:
     # Only a large K shows whether the start was random: see check_start() in the harness.
     yield "eight-centers", 8, points_of("uniform", 64, 2, seed=4)
     yield "ten-centers", 10, points_of("uniform", 80, 2, seed=5)
+    yield "as-many-centers-as-points", 12, points_of("uniform", 12, 3, seed=6)
+    yield "constant-columns", 5, with_constant_columns(points_of("uniform", 90, 2, seed=7))
+    yield "twenty-dimensions", 2, points_of("uniform", 40, 20, seed=8)
+    yield "far-from-zero", 3, stretched(points_of("uniform", 60, 3, seed=9), 10, 1000)
+    # Nearly every start has two equal rows, and so an empty cluster. The mean of equal whole
+    # numbers is exact, so rounding cannot make a run cycle.
+    distinct = [(round(x), round(y)) for x, y in stretched(points_of("uniform", 9, 2), 200, -100)]
+    yield "copies", 7, [point for count, point in enumerate(distinct, 2) for _ in range(count)]
 
 
 def restarts_cases() -> Cases:
     """Each case's name, K and points.
 
     Of all the ways to pick K rows, 60% to 63% lead to the best WCSS, and the others end at least
-    2% above it: the seeds were searched for that. So 10 runs all miss on some case once in 850
-    gradings, and a single run passes all 16 cases once in 2,400. There are many inputs, rather than
-    many runs on a few, so that these odds hold for a program with a fixed seed too.
+    2% above it: the seeds were searched for that. So 10 runs all miss on some case once in 700
+    gradings, and a single run passes all 19 cases once in 10,000. There are many inputs, rather
+    than many runs on a few, so that these odds hold for a program with a fixed seed too.
     """
     for seed in (62, 90, 185, 372):
         yield f"three-of-four-{seed}", 3, points_of("blobs", 30, 2, 4, seed, 0.05)
@@ -77,6 +93,10 @@ def restarts_cases() -> Cases:
         yield f"three-of-five-{seed}", 3, points_of("blobs", 30, 3, 5, seed, 0.05)
     for seed in (66, 82, 129, 246):
         yield f"halves-{seed}", 2, points_of("uniform", 30, 2, seed=seed)
+    # A change of scale, or a constant column, leaves those shares as they are.
+    yield "halves-large", 2, stretched(points_of("uniform", 30, 2, seed=66), 10**6, -(10**6))
+    yield "halves-tiny", 2, stretched(points_of("uniform", 30, 2, seed=82), 0.001)
+    yield "halves-constant-columns", 2, with_constant_columns(points_of("uniform", 30, 2, seed=129))
 
 
 def gap_cases() -> Cases:
@@ -86,7 +106,8 @@ def gap_cases() -> Cases:
     that one run finds more often than not.
     """
     yield "one-blob", 4, points_of("blobs", 60, 2, 1, 92, 0.05)
-    yield "two-blobs", 6, points_of("blobs", 60, 2, 2, 98, 0.03)
+    pair = points_of("blobs", 60, 2, 2, 98, 0.03)
+    yield "two-blobs", 6, pair
     yield "three-blobs", 6, points_of("blobs", 60, 2, 3, 54, 0.02)
     # Past four blobs the gap falls too little for a program with few reference sets. So here K is
     # the answer, which also catches a loop that ends before K.
@@ -94,8 +115,18 @@ def gap_cases() -> Cases:
     # A second center divides the WCSS by 2.7 for the one blob, and by only 2.2 for the two. So no
     # rule that looks at the WCSS alone gets both right. In the long blob, and in the rows below,
     # the columns have very unequal ranges, which the reference sets must follow.
-    yield "one-long-blob", 4, blobs_in_a_row({0: 60}, [200, 1], 2)
-    yield "two-blobs-in-ten-dimensions", 2, blobs_in_a_row({0: 15, 7: 15}, [1] * 10, 6)
+    long_blob = blobs_in_a_row({0: 60}, [200, 1], 2)
+    wide_pair = blobs_in_a_row({0: 15, 7: 15}, [1] * 10, 6)
+    yield "one-long-blob", 4, long_blob
+    yield "two-blobs-in-ten-dimensions", 2, wide_pair
+    # A shift changes no gap, unless the reference sets reach to 0. Then the long blob's are drawn
+    # in a square, which makes k too large, and the two blobs' in a long box, which makes it 1.
+    for side, sign in [("above", 1), ("below", -1)]:
+        yield f"one-long-blob-far-{side}-zero", 4, moved(long_blob, [sign * 9000, sign * 9000])
+        yield f"two-blobs-far-{side}-zero", 2, moved(wide_pair, [0] * 9 + [sign * 200])
+    # A scale changes no gap either, nor does a constant column.
+    yield "two-blobs-tiny", 4, stretched(pair, 0.001)
+    yield "two-blobs-constant-columns", 4, with_constant_columns(pair)
     # In a row of blobs the gap falls once before it rises to its largest value.
     yield "three-in-a-row", 5, blobs_in_a_row({0: 16, 300: 26, 600: 16}, [20, 1, 1, 1], 14)
     yield "four-in-a-row", 7, blobs_in_a_row({0: 15, 300: 15, 600: 15, 900: 15}, [20, 20], 114)
@@ -112,24 +143,12 @@ def counted(points: Points) -> Iterator[str]:
         yield " ".join(f"{x:.6f}" for x in point)
 
 
-def write(path: Path, lines: Iterable[str]) -> None:
-    """Write the lines with LF at their ends, on any system."""
-    path.write_bytes("".join(f"{line}\n" for line in lines).encode())
-
-
-def main() -> None:
-    """Write every input into the folder named."""
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    folder = Path(sys.argv[1])
-    folder.mkdir(exist_ok=True)
+def inputs() -> Iterator[Input]:
+    """Each case's input."""
     for job, cases in CASES.items():
         for name, k, points in cases():
-            source, expected = folder / f"{name}.txt", folder / f"{name}.{job}-{k}.out"
-            write(source, counted(points))
-            command = ["python", "tests/reference.py", job, source.as_posix(), str(k)]
-            print(shlex.join(command), ">", shlex.quote(expected.as_posix()))
+            yield Input(name, counted(points), {job: str(k)})
 
 
 if __name__ == "__main__":
-    main()
+    write_cases(inputs(), usage=__doc__)

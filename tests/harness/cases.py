@@ -12,23 +12,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import reference
-from harness import rules
-from harness.faults import Fault, lines_of
-from harness.report_form import Report
+from harness import answers, rounding, rules
+from harness.answers import ROOT
+from harness.faults import Fault, SetupError
+from harness.rules import Best, ids_in
 from reference import Points
 
-ROOT = Path(__file__).resolve().parents[2]
 STUDENT_FOLDERS = [ROOT / "data/cases/first-assignment", ROOT / "data/cases/second-assignment"]
 # These cases ask for the very arithmetic of reference.py, so they are no part of a student's grade.
 ROUNDING_FOLDER = ROOT / "data/cases/rounding"
 
 OUTPUT_NAME = re.compile(rf"(?P<input>.+)\.(?P<job>{'|'.join(reference.JOBS)})-(?P<argument>.+)")
 INPUT_SUFFIXES = [".txt", ".dat"]
-ID = re.compile(r"-1|0|[1-9][0-9]{0,8}")
-
-
-class SetupError(Exception):
-    """A fault in the cases, the settings or the machine. It is no student's, and stops the run."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +35,9 @@ class Case:
     argument: str  # K or EPS, as the command gets it.
     input: Path
     points: Points
-    expected: str
-    allows_other_rounding: bool
+    ids: list[int]  # The expected ids. Empty where the program prints a report.
+    best: Best | None  # What a report must reach, in the jobs restarts and gap.
+    is_instructors: bool  # If so, rounding may decide the ids.
 
     @property
     def wants_report(self) -> bool:
@@ -52,6 +48,11 @@ class Case:
     def size(self) -> int:
         """The number of values in the input."""
         return len(self.points) * len(self.points[0])
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the loops of reference.py are quick enough for the input."""
+        return self.size <= answers.MOST_VALUES
 
     def repeat_line(self, command: Sequence[str]) -> str:
         """What to type to repeat the run."""
@@ -73,15 +74,7 @@ def short_path(path: Path) -> str:
     return path.as_posix()
 
 
-def ids_in(output: str) -> list[int] | None:
-    """The ids in an output, or None unless each line is one."""
-    lines = lines_of(output)
-    if not all(map(ID.fullmatch, lines)):
-        return None
-    return [int(line) for line in lines]
-
-
-def find_cases(job: str, folders: Sequence[Path], allow_other_rounding: bool = False) -> list[Case]:
+def find_cases(job: str, folders: Sequence[Path], is_instructors: bool = False) -> list[Case]:
     """The job's cases, from the smallest up."""
     cases = []
     for folder in folders:
@@ -92,7 +85,7 @@ def find_cases(job: str, folders: Sequence[Path], allow_other_rounding: bool = F
                 raise SetupError(f"{path} names no job: call it NAME.JOB-K.out, for one of {jobs}")
             if parts["job"] == job:
                 source = input_of(path, parts["input"])
-                cases.append(read_case(source, path, job, parts["argument"], allow_other_rounding))
+                cases.append(read_case(source, path, job, parts["argument"], is_instructors))
     return sorted(cases, key=lambda case: case.size)
 
 
@@ -105,9 +98,7 @@ def input_of(output: Path, name: str) -> Path:
     raise SetupError(f"{output} has no input: add {' or '.join(map(str, candidates))}")
 
 
-def read_case(
-    source: Path, output: Path, job: str, argument: str, allow_other_rounding: bool
-) -> Case:
+def read_case(source: Path, output: Path, job: str, argument: str, is_instructors: bool) -> Case:
     """The case of this input and expected output, once they are known to fit each other."""
     try:
         points = reference.read(source)
@@ -115,22 +106,36 @@ def read_case(
         raise SetupError(f"{source}: {error}") from None
     expected = output.read_text(encoding="utf-8-sig", errors="replace")
     try:
-        check_expected(expected, job, points, argument)
+        if job in reference.RANDOM_JOBS:
+            ids, best = [], checked_best(expected, job, points, argument, is_instructors)
+        else:
+            ids, best = checked_ids(expected, job, points, argument), None
     except (ValueError, Fault) as error:
         raise SetupError(f"{output} does not fit its input: {error}") from None
-    return Case(output.stem, job, argument, source, points, expected, allow_other_rounding)
+    return Case(output.stem, job, argument, source, points, ids, best, is_instructors)
 
 
-def check_expected(expected: str, job: str, points: Points, argument: str) -> None:
-    """Raise a ValueError or a Fault if the job cannot give this output."""
-    if job == "dbscan":
-        reference.eps_in(argument)
-    else:
-        reference.k_in(argument, points)
-    if job in ("kmeans", "dbscan"):
-        if len(ids_in(expected) or []) != len(points):
-            raise ValueError(f"it must be {len(points)} lines of UTF-8, each with one id")
-    elif job != "forgy":  # Forgy has no one right answer, so its expected output is not used.
-        report = Report(expected, points)
-        rules.check_k(report, job, int(argument))
-        rules.true_wcss(report, points)
+def checked_ids(expected: str, job: str, points: Points, argument: str) -> list[int]:
+    """The ids in an expected output. A ValueError if no right program gives them."""
+    right = answers.right_ids(job, points, argument)
+    ids = ids_in(expected) or []
+    if len(ids) != len(points):
+        raise ValueError(f"it must be {len(points)} lines of UTF-8, each with one id")
+    if right and ids != right and not rounding.are_possible(ids, job, points, argument):
+        row = next(row for row in range(len(ids)) if ids[row] != right[row])
+        raise ValueError(f"line {row + 1} has the id {ids[row]}, but the right one is {right[row]}")
+    return ids
+
+
+def checked_best(
+    expected: str, job: str, points: Points, argument: str, is_instructors: bool
+) -> Best | None:
+    """What an expected report reaches. A ValueError or a Fault if the report is wrong."""
+    k = reference.k_in(argument, points)
+    if job == "forgy":  # Forgy has no one right answer, so its expected output is not used.
+        return None
+    best = rules.best_in(expected, job, points, k)
+    # In this project's own cases, the number of blobs is known from how they were made.
+    if job == "gap" and is_instructors:
+        answers.check_gap(points, k, best.k)
+    return best

@@ -1,4 +1,4 @@
-"""The harness as a command: its usage, its settings, and the verdicts that it prints."""
+"""The harness as a command: its arguments, its settings, and the verdicts that it prints."""
 
 from __future__ import annotations
 
@@ -12,68 +12,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import reference
-from harness import diagnosis, gradebook
-from harness.cases import ROOT, ROUNDING_FOLDER, STUDENT_FOLDERS, Case, SetupError, find_cases
-from harness.grader import Command, Limits, Result, grade
-
-USAGE = """\
-usage: sh tests/autograde.sh [JOB [COMMAND...]]
-       CLASS=folder sh tests/autograde.sh JOB [COMMAND...]
-
-Grades COMMAND, a program in any language, on the cases of one job. It gets a copy
-of each input. It runs with your rights and can read or change all that you can,
-so grade programs that you do not trust in a container or a spare account.
-
-  JOB       runs               passes when
-  kmeans    COMMAND FILE K     the ids are the expected ones, one to a line
-  dbscan    COMMAND FILE EPS   the ids are the expected ones, one to a line
-  forgy     COMMAND K < FILE   the report is in form and true: the points are the
-                               input's, each is at its nearest center, each center
-                               is its members' mean, and the WCSS is theirs. The
-                               start was random (a fixed seed is fine), and no two
-                               centers coincide
-  restarts  COMMAND K < FILE   that, and the WCSS is the best known. Keep the best
-                               of 10 runs or more: one run often misses it
-  gap       COMMAND K < FILE   that, and k is the number of well-parted clusters.
-                               Try k from 1 to K, and take the largest gap
-
-Each run must exit with status 0, within 20 s and 1 GB. Java with -Xmx1024M or
-less never fails on memory. Cases run from the smallest up, and after three
-time-outs in a row the rest fail unrun. Standard error is free, and so is
-whitespace at the end of a line or of the output. Inputs have tabs, runs of spaces
-and numbers such as 1.0E-4. No case depends on the order of adding, oscillates, or
-takes 1,000 passes. In a report, numbers need only be right to the digits printed,
-a tie may go either way, and an empty cluster's center may be any finite point.
-A right program fails a random job by chance less than once in 100 gradings.
-
-A failure shows the command that repeats it. Where the outputs are those of a
-known mistake, a line after the job's cases names it. Trust that line over the
-cases' names: one slip fails cases named for others. The status is 0 if all pass,
-1 if a case fails, and 2 if the command or a case is at fault.
-
-With no COMMAND, this project's scripts are graded, with a fixed seed, and also on
-data/cases/rounding. With no JOB either, every job is run.
-
-Settings, as in "CASES=folder sh tests/autograde.sh kmeans ./mine":
-  CLASS          a folder with a subfolder for each submission. Prints CSV with the
-                 columns submission,passed,cases,diagnosis, and the status is 0
-                 once all are graded. COMMAND runs inside each subfolder. With no
-                 COMMAND, KMeans (or DBSCAN) .java or .py is looked for, in any
-                 letter case and at any depth; Java is compiled elsewhere
-  CASES          a folder of your own cases. A case is the input NAME.txt or
-                 NAME.dat, and a right output NAME.JOB-K.out (or -EPS), which this
-                 prints:
-                     python tests/reference.py JOB NAME.txt K
-                 Where rounding decides, the ids of any right arithmetic pass, up
-                 to 5,000 rows. A start that is not random shows only with K of 8
-                 or more, on up to 1,000 rows. For restarts and gap, take data on
-                 which about 6 runs in 10 or more reach the best WCSS, or right
-                 programs will fail by chance
-  LIMIT_SECONDS  in place of 20
-  LIMIT_MB       in place of 1024. On Windows, memory is not measured
-  PYTHON         the interpreter for the harness, this project's scripts and a
-                 class's Python programs: 3.9 or later
-"""
+from harness import gradebook, gradescope
+from harness.answers import ROOT
+from harness.cases import ROUNDING_FOLDER, STUDENT_FOLDERS, Case, find_cases
+from harness.faults import SetupError
+from harness.grader import Command, Limits, Result
+from harness.grades import Grade, grade_command, grade_submission
+from harness.usage import USAGE
 
 # How this project's scripts do each job. The seed makes their grade the same every time.
 OUR_COMMANDS = {
@@ -102,8 +47,21 @@ def limit(name: str, default: float) -> float:
     return value
 
 
-def cases_by_job(jobs: Sequence[str], for_our_scripts: bool) -> dict[str, list[Case]]:
-    """The cases of each job: the instructor's if CASES is set, or else this project's."""
+def jobs_in(argument: str | None) -> list[str]:
+    """The jobs that the argument names, with commas between them. With no argument, all."""
+    if argument is None:
+        return reference.JOBS
+    jobs = argument.split(",")
+    if not set(jobs) <= set(reference.JOBS):
+        raise SetupError(USAGE.rstrip())
+    return jobs
+
+
+def cases_by_job(job_argument: str | None, for_our_scripts: bool) -> dict[str, list[Case]]:
+    """The cases of each job: the instructor's if CASES is set, or else this project's.
+
+    A job that is named must have cases. Where none is named, the jobs without cases are left out.
+    """
     instructors_folder = os.environ.get("CASES")
     if instructors_folder:
         folders = [Path(instructors_folder)]
@@ -111,58 +69,74 @@ def cases_by_job(jobs: Sequence[str], for_our_scripts: bool) -> dict[str, list[C
         folders = [*STUDENT_FOLDERS, ROUNDING_FOLDER]
     else:
         folders = STUDENT_FOLDERS
+    jobs = jobs_in(job_argument)
     cases = {job: find_cases(job, folders, bool(instructors_folder)) for job in jobs}
-    if not any(cases.values()):
-        job = jobs[0] if len(jobs) == 1 else "JOB"
+    lacking = [job for job in cases if not cases[job]]
+    if lacking and (job_argument or lacking == jobs):
+        job = lacking[0] if job_argument else "JOB"
         raise SetupError(f"no cases in {folders[0]}: each is NAME.txt with NAME.{job}-K.out")
-    return cases
+    return {job: found for job, found in cases.items() if found}
 
 
-def print_verdicts(command: Command, cases: Sequence[Case]) -> list[Result]:
-    """Print a verdict for each of one job's cases, then the diagnosis. Return their Results."""
-    results = []
-    for result in grade(command.run, cases):
-        results.append(result)
-        if not result.fault:
-            print(f"ok    {result.case.name} ({result.seconds:.2f} s)")
-            continue
-        print(f"FAIL  {result.case.name}: {result.fault}")
-        if result.was_run:
-            print(f"      to repeat: {result.case.repeat_line(command.argv)}")
-    sentences = diagnosis.diagnose(results, command.run)
-    for sentence in sentences:
-        print(f"Diagnosis: {sentence}")
-    failures = diagnosis.failures_in(results)
-    if failures and not sentences:
-        print(diagnosis.general_advice(results))
-    return results
+def print_verdict(result: Result, typed: Sequence[str]) -> None:
+    """Print how one case went. typed is the program's command, as a person would type it."""
+    if not result.fault:
+        print(f"ok    {result.case.name} ({result.seconds:.2f} s)")
+        return
+    print(f"FAIL  {result.case.name}: {result.fault}")
+    if result.was_run:
+        print(f"      to repeat: {result.case.repeat_line(typed)}")
 
 
-def main(chosen_job: str | None = None, *argv: str) -> int:
-    """Grade one job or all, and return the exit status."""
-    if chosen_job in ("-h", "--help"):
+def grade_class(folder: Path, job: str | None, argv: Sequence[str], limits: Limits) -> None:
+    """Grade each submission in the folder on one job."""
+    if job not in reference.JOBS:
+        raise SetupError(f"CLASS needs a JOB, one of {', '.join(reference.JOBS)}")
+    [cases] = cases_by_job(job, for_our_scripts=False).values()
+    gradebook.print_grades(folder, cases, argv, limits)
+
+
+def grade_program(
+    jobs: str | None, argv: Sequence[str], limits: Limits, is_submission: bool
+) -> list[Grade]:
+    """Grade one program on the jobs, and print the verdicts.
+
+    With no argv, the program is the submission in the current folder, or else this project's.
+    """
+    grades = []
+    for job, cases in cases_by_job(jobs, for_our_scripts=not argv and not is_submission).items():
+        if is_submission and not argv:
+            grade = grade_submission(Path(), limits, cases, print_verdict)
+        else:
+            grade = grade_command(Command(argv or our_command(job), limits), cases, print_verdict)
+        for line in grade.closing_lines():
+            print(line)
+        grades.append(grade)
+    return grades
+
+
+def main(jobs: str | None = None, *argv: str) -> int:
+    """Grade a program or a class, and return the exit status."""
+    if jobs in ("-h", "--help"):
         print(USAGE, end="")
         return 0
-    if chosen_job is not None and chosen_job not in reference.JOBS:
-        raise SetupError(USAGE.rstrip())
     limits = Limits(limit("LIMIT_SECONDS", 20), limit("LIMIT_MB", 1024))
-
-    class_folder = os.environ.get("CLASS")
+    class_folder, results_file = os.environ.get("CLASS"), os.environ.get("RESULTS")
+    if results_file and (class_folder or not jobs):
+        raise SetupError("RESULTS is for one submission: give it a JOB, and no CLASS")
     if class_folder:
-        if not chosen_job:
-            raise SetupError(f"CLASS needs a JOB, one of {', '.join(reference.JOBS)}")
-        cases = cases_by_job([chosen_job], for_our_scripts=False)[chosen_job]
-        gradebook.print_grades(Path(class_folder), cases, argv, limits)
+        grade_class(Path(class_folder), jobs, argv, limits)
         return 0
 
-    if argv and not shutil.which(argv[0]):
+    # With RESULTS, the command may be a file that a student failed to hand in. That gets a grade.
+    if argv and not results_file and not shutil.which(argv[0]):
         raise SetupError(f"cannot run {argv[0]}: check its name, and put no quotes around COMMAND")
-    jobs = [chosen_job] if chosen_job else reference.JOBS
-    results = []
-    for job, cases in cases_by_job(jobs, for_our_scripts=not argv).items():
-        results += print_verdicts(Command(argv or our_command(job), limits), cases)
-    failed = len(diagnosis.failures_in(results))
-    print(f"{len(results) - failed} passed, {failed} failed")
+    grades = grade_program(jobs, argv, limits, is_submission=bool(results_file))
+    passed = sum(grade.passed for grade in grades)
+    failed = sum(len(grade.results) for grade in grades) - passed
+    print(f"{passed} passed, {failed} failed")
+    if results_file:
+        gradescope.write_results(Path(results_file), grades)
     return 1 if failed else 0
 
 

@@ -1,9 +1,13 @@
-"""Why a case failed, and how a program's own text is shown in that message."""
+"""Why a case or a whole run failed, and how a program's own text is shown in that message."""
 
 from __future__ import annotations
 
 # A quotation is cut after this many characters.
 MOST_QUOTED = 60
+
+
+class SetupError(Exception):
+    """A fault in the cases, the settings or the machine. It is no student's, and stops the run."""
 
 
 class Fault(Exception):

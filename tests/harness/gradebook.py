@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import csv
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import diagnosis, submissions
-from harness.cases import Case, SetupError
-from harness.faults import Fault
-from harness.grader import Command, Limits, grade
+from harness.cases import Case
+from harness.faults import SetupError
+from harness.grader import Command, Limits, failures_in
+from harness.grades import Grade, grade_command, grade_submission
+from harness.submissions import entries_in
 
 HEADER = "submission,passed,cases,diagnosis"
 # A spreadsheet takes a cell that starts with one of these for a formula.
@@ -22,36 +22,31 @@ def print_grades(
     class_folder: Path, cases: Sequence[Case], argv: Sequence[str], limits: Limits
 ) -> None:
     """Print a row for each subfolder. With no argv, each submission's program is looked for."""
-    folders = sorted(path for path in class_folder.glob("[!.]*") if path.is_dir())
+    folders = []
+    for path in entries_in(class_folder):
+        if path.is_dir():
+            folders.append(path)
+        else:
+            print(f"{path} is not graded: put each submission in a subfolder", file=sys.stderr)
     if not folders:
         raise SetupError(f"no submissions in {class_folder}: each is a folder of its own in there")
     print(HEADER)
     # All text is quoted, as a spreadsheet may split at semicolons, tabs or spaces too.
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     for folder in folders:
-        passed, remark = grade_submission(folder, cases, argv, limits)
-        writer.writerow([as_text(folder.name), passed, len(cases), as_text(remark)])
+        if argv:
+            grade = grade_command(Command(argv, limits, folder), cases)
+        else:
+            grade = grade_submission(folder, limits, cases)
+        writer.writerow([as_text(folder.name), grade.passed, len(cases), as_text(comment(grade))])
 
 
-def grade_submission(
-    folder: Path, cases: Sequence[Case], argv: Sequence[str], limits: Limits
-) -> tuple[int, str]:
-    """How many cases one submission passes, and what is wrong with it."""
-    with tempfile.TemporaryDirectory() as build_folder:
-        try:
-            argv = argv or submissions.command_for(folder, cases[0].job, limits, Path(build_folder))
-        except Fault as fault:
-            return 0, str(fault)
-        except OSError as error:
-            return 0, f"It cannot be read: {error}"
-        run = Command(argv, limits, folder).run
-        results = list(grade(run, cases))
-        sentences = diagnosis.diagnose(results, run)
-    failures = diagnosis.failures_in(results)
-    if failures and not sentences:
-        case, cause = failures[0].case, failures[0].fault
-        sentences = [f"{case.name}: {cause}.", diagnosis.general_advice(results)]
-    return len(results) - len(failures), " ".join(sentences)
+def comment(grade: Grade) -> str:
+    """The last cell of a row. Where there is no diagnosis, it gives the first failure."""
+    if grade.advice:
+        first = failures_in(grade.results)[0]
+        return " ".join([*grade.remarks, f"{first.case.name}: {first.fault}.", grade.advice])
+    return " ".join([*grade.remarks, *grade.diagnoses])
 
 
 def as_text(cell: str) -> str:

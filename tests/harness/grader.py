@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from harness import rounding, rules
-from harness.cases import Case, ids_in
+from harness.cases import Case
 from harness.faults import Fault
 from harness.measure import run_within
 
@@ -45,6 +45,11 @@ class Result:
     was_run: bool = True
 
 
+def failures_in(results: Sequence[Result]) -> list[Result]:
+    """The results of the cases that failed."""
+    return [result for result in results if result.fault]
+
+
 # Runs a program on a case, with the file at the path as its input.
 Runner = Callable[[Case, Path], Result]
 
@@ -56,6 +61,7 @@ class Command:
     argv: Sequence[str]
     limits: Limits
     folder: Path | None = None
+    typed: Sequence[str] = ()  # What a person would type, where argv is the harness's own.
 
     def run(self, case: Case, path: Path) -> Result:
         """Run the program on a case, with the file at the path as its input."""
@@ -104,9 +110,9 @@ def judge(case: Case, output: str, seconds: float = 0) -> Result:
     """The Result of a run that ended well, with this output."""
     try:
         if case.wants_report:
-            rules.check_report(output, case.expected, case.job, case.points, int(case.argument))
+            rules.check_report(output, case.best, case.job, case.points, int(case.argument))
         else:
-            rules.check_ids(output, case.expected)
+            rules.check_ids(output, case.ids)
     except Fault as fault:
         if not differs_by_rounding(case, output):
             return Result(case, output, fault, seconds)
@@ -114,13 +120,10 @@ def judge(case: Case, output: str, seconds: float = 0) -> Result:
 
 
 def differs_by_rounding(case: Case, output: str) -> bool:
-    """Whether the output and the expected ids both come from right arithmetic."""
-    if case.wants_report or not case.allows_other_rounding:
+    """Whether the output has ids that other right arithmetic gives."""
+    if case.wants_report or not case.is_instructors:
         return False
-    return all(
-        rounding.are_possible(ids_in(text) or [], case.job, case.points, case.argument)
-        for text in (output, case.expected)
-    )
+    return rounding.are_possible(rules.ids_in(output) or [], case.job, case.points, case.argument)
 
 
 def run_on_files(run: Runner, case: Case, files: dict[str, bytes]) -> Result:
@@ -137,7 +140,7 @@ def run_on_copy(run: Runner, case: Case, content: bytes) -> Result:
     return run_on_files(run, case, {f"input{case.input.suffix}": content})
 
 
-def grade(run: Runner, cases: Sequence[Case]) -> Iterator[Result]:
+def run_cases(run: Runner, cases: Sequence[Case]) -> Iterator[Result]:
     """Each case's Result, as soon as it is known."""
     time_outs = 0
     for case in cases:

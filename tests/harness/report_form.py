@@ -19,7 +19,7 @@ class Printed:
 
     def __init__(self, text: str, line: int) -> None:
         if "nan" in text.lower():
-            raise Fault(f"line {line}: {quoted(text)} is not a number", "empty-cluster-is-nan")
+            raise Fault(f"line {line}: {quoted(text)} is not a number", "report-has-nan")
         if not NUMBER.fullmatch(text) or not math.isfinite(float(text)):
             raise Fault(f"line {line}: {quoted(text)} is not a number such as 0.25 or 2.5E-1")
         self.text = text

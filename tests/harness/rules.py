@@ -8,12 +8,17 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import reference
 from harness.faults import Fault, lines_of, quoted
 from harness.report_form import K_LINE, WCSS_LINE, Report, Row
 from reference import Point, Points
+
+ID = re.compile(r"-1|0|[1-9][0-9]{0,8}")
 
 # Right programs add in different orders. Their means then differ by less than the first share of
 # the largest coordinate, and their WCSS by less than the second share of itself.
@@ -30,9 +35,17 @@ MOST_ROWS_TO_JUDGE_THE_START = 1000
 # ---- The first assignment: ids
 
 
-def check_ids(output: str, expected: str) -> None:
-    """The output has the expected lines."""
-    pairs = itertools.zip_longest(lines_of(expected), lines_of(output))
+def ids_in(output: str) -> list[int] | None:
+    """The ids in an output, or None unless each line is one."""
+    lines = lines_of(output)
+    if not all(map(ID.fullmatch, lines)):
+        return None
+    return [int(line) for line in lines]
+
+
+def check_ids(output: str, expected: Sequence[int]) -> None:
+    """The output has the expected ids, one to a line."""
+    pairs = itertools.zip_longest(map(str, expected), lines_of(output))
     for line, (right, given) in enumerate(pairs, 1):
         if given is None:
             raise Fault(f"line {line}: expected {right}, got nothing")
@@ -43,20 +56,44 @@ def check_ids(output: str, expected: str) -> None:
 # ---- The second assignment: what each job asks of a report
 
 
-def check_report(output: str, expected: str, job: str, points: Points, k: int) -> None:
-    """The output is a report that passes the job, for which the expected report is a right one."""
+class Best(NamedTuple):
+    """The right number of clusters, and the lowest WCSS that is known for it."""
+
+    k: int
+    wcss: float
+
+
+class WrongK(Fault):
+    """The fault of a report that is true, but for another k than the gap statistic chooses."""
+
+    def __init__(self, message: str, chosen_k: int) -> None:
+        super().__init__(message)
+        self.chosen_k = chosen_k
+
+
+def best_in(expected: str, job: str, points: Points, k: int) -> Best:
+    """What an expected report reaches, once it is known to be true."""
+    report = Report(expected, points)
+    check_k(report, job, k)
+    return Best(report.k, true_wcss(report, points))
+
+
+def check_report(output: str, best: Best | None, job: str, points: Points, k: int) -> None:
+    """The output is a true report from a random start. It reaches the best, if there is one."""
     report = Report(output, points)
     check_k(report, job, k)
     wcss = true_wcss(report, points)
     check_start(report, points)
-    if job == "forgy":
+    if best is None:
         return
-    best = Report(expected, points)
-    check_chosen_k(report.k, best.k, k)
-    best_wcss = true_wcss(best, points)
-    if wcss > best_wcss * (1 + WCSS_ROUNDING):
+    if report.k != best.k:
+        raise WrongK(
+            f"line {K_LINE}: k is {report.k}, but the data have {best.k} well-parted clusters",
+            report.k,
+        )
+    if wcss > best.wcss * (1 + WCSS_ROUNDING):
         raise Fault(
-            f"line {WCSS_LINE}: the WCSS is {wcss:.9g}, but the best known is {best_wcss:.9g}",
+            f"line {WCSS_LINE}: the WCSS is {wcss:.9g}, but the best known is {best.wcss:.9g}",
             "best-run-is-not-kept",
         )
 
@@ -86,23 +123,6 @@ def check_start(report: Report, points: Points) -> None:
             raise Fault(f"the ids are those of a start from {rows}", "start-is-not-random")
 
 
-def check_chosen_k(chosen_k: int, right_k: int, largest_k: int) -> None:
-    """The k that the program chose is the right one."""
-    if chosen_k == right_k:
-        return
-    if chosen_k == largest_k:
-        mistake = "always-the-largest-k"
-    elif right_k > 2 and chosen_k >= right_k - 1:
-        # Runs can miss three or more clusters. The gap is then low at the right k, and a k nearby
-        # wins.
-        mistake = "best-run-is-not-kept"
-    else:
-        mistake = "no-reference-sets"
-    raise Fault(
-        f"line {K_LINE}: k is {chosen_k}, but the data have {right_k} well-parted clusters", mistake
-    )
-
-
 # ---- The second assignment: the truth of a report
 
 
@@ -122,7 +142,7 @@ def check_points(report: Report, points: Points, rounding: float) -> None:
     for number, (member, point) in enumerate(zip(report.members, points), 1):
         if member.stands_for(point, rounding):
             continue
-        if any(member.stands_for(other, rounding) for other in points):
+        if has_the_inputs_values(report, points, rounding):
             mistake = "points-out-of-order"
         elif any(member.point == center.point for center in report.centers):
             mistake = "centers-alias-their-rows"
@@ -135,6 +155,16 @@ def check_points(report: Report, points: Points, rounding: float) -> None:
         )
 
 
+def has_the_inputs_values(report: Report, points: Points, rounding: float) -> bool:
+    """Whether each column of the report's points has the input's values, in some order."""
+    for t in range(len(points[0])):
+        printed = sorted((member.numbers[t] for member in report.members), key=lambda x: x.value)
+        values = sorted(point[t] for point in points)
+        if not all(number.stands_for(x, rounding) for number, x in zip(printed, values)):
+            return False
+    return True
+
+
 def check_means(report: Report, points: Points, rounding: float) -> list[Point]:
     """Each center is its members' mean. Return the means; an empty cluster's center as printed."""
     centers = []
@@ -144,7 +174,7 @@ def check_means(report: Report, points: Points, rounding: float) -> list[Point]:
         if not center.stands_for(mean, rounding):
             raise Fault(
                 f"line {center.line}: center {center.id} is not its members' mean, {mean}",
-                "stops-before-it-settles",
+                "center-is-not-the-mean",
             )
         centers.append(mean)
     return centers
@@ -165,7 +195,8 @@ def center_errors(report: Report, rounding: float) -> list[float]:
 def check_distinct(report: Report, points: Points, centers: Points, errors: list[float]) -> None:
     """No two centers coincide, and the points are not all in one of several clusters.
 
-    A start from different rows leads to either only where equal rows lie on the center.
+    A start from different rows leads to either only where equal rows lie on the center. Two empty
+    clusters may share a center, as theirs may be any point.
     """
     repeated = [point for point, count in Counter(map(tuple, points)).items() if count > 1]
 
@@ -173,14 +204,15 @@ def check_distinct(report: Report, points: Points, centers: Points, errors: list
         return any(math.dist(point, centers[center.id]) <= errors[center.id] for point in repeated)
 
     for a, b in itertools.combinations(report.centers, 2):
-        if a.point != b.point or is_on_equal_rows(a):
+        if a.point != b.point or is_on_equal_rows(a) or {a.id, b.id}.isdisjoint(report.ids):
             continue
         if math.dist(centers[a.id], centers[b.id]) <= errors[a.id] + errors[b.id]:
             raise Fault(f"line {b.line}: centers {a.id} and {b.id} coincide", "centers-coincide")
     center = report.centers[report.ids[0]]
     if report.k > 1 and len(set(report.ids)) == 1 and not is_on_equal_rows(center):
         raise Fault(
-            f"line {center.line}: center {center.id} has all the points", "start-is-not-from-rows"
+            f"line {center.line}: center {center.id} has all the points",
+            "one-center-has-all-points",
         )
 
 
@@ -193,7 +225,7 @@ def check_nearest(report: Report, points: Points, centers: Points, errors: list[
             raise Fault(
                 f"line {member.line}: the point is not at its nearest center: "
                 f"{at_most.index(min(at_most))} is nearer than {member.id}",
-                "stops-before-it-settles",
+                "point-is-not-at-its-nearest",
             )
 
 

@@ -1,97 +1,79 @@
-"""Finds the program in a student's folder, and compiles it if it is Java."""
+"""Finds the program in a student's folder, and makes it ready to run."""
 
 from __future__ import annotations
 
-import os
-import shutil
-import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from harness.cases import SetupError
+from harness import java
 from harness.faults import Fault
-from harness.grader import Limits
+from harness.grader import Command, Limits
 
-COMPILE_SECONDS = 120
+# A message lists at most this many files by name.
+MOST_LISTED = 5
 
 
-def command_for(folder: Path, job: str, limits: Limits, build_folder: Path) -> list[str]:
-    """The command that runs a submission from inside its folder. A Fault says why there is none.
+@contextmanager
+def program_in(folder: Path, job: str, limits: Limits) -> Iterator[tuple[Command, list[str]]]:
+    """The command that runs a submission, and remarks on its choice. A Fault if there is none.
 
-    Java's classes go into the build folder, so that the submission stays as it was handed in.
+    Java is compiled elsewhere, so that the submission stays as it was handed in.
     """
-    source = find_source(folder, "DBSCAN" if job == "dbscan" else "KMeans")
+    files = files_in(folder)
+    source, *others = candidates(files, "DBSCAN" if job == "dbscan" else "KMeans")
+    remarks = [f"Graded {source.as_posix()}, not {listed(others)}."] if others else []
     if source.suffix.lower() == ".py":
-        return [sys.executable, "-B", str(source.resolve())]
-    compile_java(folder, source, build_folder)
-    heap = f"-Xmx{int(limits.megabytes)}M"
-    return ["java", heap, "-cp", str(build_folder), main_class(build_folder, source.stem)]
-
-
-def find_source(folder: Path, name: str) -> Path:
-    """NAME.java or NAME.py in any letter case. The least deep in the folder wins, and then Java."""
-    wanted = [f"{name}.java".lower(), f"{name}.py".lower()]
-    found = [path for path in folder.rglob("*") if path.name.lower() in wanted and path.is_file()]
-    if not found:
-        raise Fault(f"There is no {name}.java or {name}.py.")
-    return min(found, key=lambda path: (len(path.parts), path.suffix.lower(), path))
-
-
-def compile_java(folder: Path, source: Path, build_folder: Path) -> None:
-    """Compile the source and what it uses, or raise a Fault with the compiler's first error."""
-    if not shutil.which("javac") or not shutil.which("java"):
-        raise SetupError(f"{source} is Java, but javac or java is missing: install a JDK")
-    # The source goes first alone, as another file beside it may be broken or need JUnit. But
-    # javac finds a class by itself only in a file of that class's name.
-    error = javac_error(folder, [source], build_folder)
-    if not error:
+        argv = [sys.executable, "-B", str(folder.resolve() / source)]
+        yield Command(argv, limits, folder, typed=["python", source.as_posix()]), remarks
         return
-    others = sorted(set(source.parent.glob("*.java")) - {source})
-    if not others or javac_error(folder, [source, *others], build_folder):
-        raise Fault(f"It does not compile: {error}")
+    with tempfile.TemporaryDirectory() as build_folder:
+        try:
+            class_path, name = java.build(folder, files, source, Path(build_folder))
+        except Fault as fault:
+            raise Fault(" ".join([*remarks, str(fault)])) from None
+        argv = ["java", f"-Xmx{int(limits.megabytes)}M", "-cp", str(class_path), name]
+        yield Command(argv, limits, folder, typed=["java", name]), remarks
 
 
-def javac_error(folder: Path, sources: list[Path], build_folder: Path) -> str | None:
-    """Compile sources that lie together in the folder. Return the first error, if there is one."""
-    paths = [source.relative_to(folder) for source in sources]
-    # In a package, the other classes are found from one of the folders above the source.
-    source_path = os.pathsep.join(map(str, paths[0].parents))
-    argv = [
-        "javac",
-        "-nowarn",
-        "-proc:none",
-        "-Xmaxerrs",
-        "1",
-        "-encoding",
-        encoding_of(sources[0]),
-    ]
-    argv += ["-d", str(build_folder), "-cp", str(build_folder), "-sourcepath", source_path]
-    try:
-        done = subprocess.run(
-            [*argv, *map(str, paths)], cwd=folder, capture_output=True, timeout=COMPILE_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        return f"javac took over {COMPILE_SECONDS} s"
-    if done.returncode == 0:
-        return None
-    for line in done.stderr.decode(errors="replace").splitlines():
-        if "error" in line:
-            return line.strip()
-    return f"javac's exit status is {done.returncode}"
+def entries_in(folder: Path) -> list[Path]:
+    """The files and folders in a folder, but for hidden ones and those that macOS adds to a zip."""
+    return sorted(path for path in folder.glob("[!.]*") if path.name != "__MACOSX")
 
 
-def encoding_of(source: Path) -> str:
-    """UTF-8 if the file is valid in it. Or else Latin-1, in which any byte in a comment is."""
-    try:
-        source.read_bytes().decode()
-    except UnicodeDecodeError:
-        return "ISO-8859-1"
-    return "UTF-8"
+def files_in(folder: Path) -> list[Path]:
+    """The files among a folder's entries, at any depth, as paths from that folder."""
+    files = []
+    for entry in entries_in(folder):
+        if entry.is_file():
+            files.append(Path(entry.name))
+        elif not entry.is_symlink():  # A link to a folder may lead in a circle.
+            files += [entry.name / path for path in files_in(entry)]
+    return files
 
 
-def main_class(build_folder: Path, name: str) -> str:
-    """The full name, with its package, of the compiled class of this name in any letter case."""
-    for path in sorted(build_folder.rglob("*.class")):
-        if path.stem.lower() == name.lower():
-            return ".".join(path.relative_to(build_folder).with_suffix("").parts)
-    raise Fault(f"{name}.java has no class {name}.")
+def candidates(files: Sequence[Path], name: str) -> list[Path]:
+    """The files NAME.java and NAME.py in any letter case, with the likeliest program first."""
+    wanted = [f"{name}.java".lower(), f"{name}.py".lower()]
+    found = [path for path in files if path.name.lower() in wanted]
+    if not found:
+        instead = f", only {listed(files)}" if files else ""
+        raise Fault(f"There is no {name}.java or {name}.py{instead}.")
+    return sorted(found, key=rank)
+
+
+def rank(path: Path) -> tuple[int, int, str]:
+    """Orders files by depth, and then Java before Python. All in a folder src is as deep as src."""
+    depth = len(path.parts) - 1
+    project_depth = path.parts.index("src") if "src" in path.parts else depth
+    return project_depth, depth, path.suffix.lower()
+
+
+def listed(paths: Sequence[Path]) -> str:
+    """The first few paths, with commas between them, and how many more there are."""
+    names = ", ".join(path.as_posix() for path in paths[:MOST_LISTED])
+    if len(paths) > MOST_LISTED:
+        return f"{names} and {len(paths) - MOST_LISTED} more"
+    return names

@@ -17,6 +17,7 @@ from reference import Points
 Change = tuple[str, str]
 
 # Pieces of reference.py that several programs change.
+SQUARES = "[squared(point, center) for"
 CHOICE = "ids.append(distances.index(min(distances)))"
 END = "if ids in seen:"
 IF_MEMBERS = "            if members:\n"
@@ -75,6 +76,10 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
             [(CHOICE, "ids.append([x < min(distances) + 1e-12 for x in distances].index(True))")],
         ),
         ("stops-before-it-settles", [SINGLE_PASS]),
+        (
+            "first-pass-counts-as-no-change",
+            [("seen: list[list[int]] = []", "seen = [[0] * len(points)]")],
+        ),
         ("stops-after-too-few-passes", [(END, "if ids in seen or len(seen) == 99:")]),
         (
             "stops-at-a-tolerance",
@@ -191,8 +196,13 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
         ("splits-at-single-spaces", [SPLIT_AT_SPACES]),
     ],
     "forgy": [
-        ("stops-before-it-settles", [SINGLE_PASS]),
-        ("stops-before-it-settles", [SINGLE_PASS, (MOVE, "pass")]),
+        ("point-is-not-at-its-nearest", [SINGLE_PASS]),
+        (
+            "point-is-not-at-its-nearest",
+            [(SQUARES, "[sum(abs(a - b) for a, b in zip(point, center)) for")],
+        ),
+        ("center-is-not-the-mean", [SINGLE_PASS, (MOVE, "pass")]),
+        ("report-has-nan", [empty_center_at("math.nan")]),
         ("wcss-is-not-squared", [("fsum(squared(point,", "fsum(distance(point,")]),
         ("points-out-of-order", [("*zip(ids, points)]", "*sorted(zip(ids, points))]")]),
         ("ids-start-at-one", [("[str(j), *map", "[str(j + 1), *map")]),
@@ -200,7 +210,11 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
         ("start-is-not-random", [start_from("points[:k]")]),
         ("start-is-not-random", [start_from("points[-k:]")]),
         ("start-is-not-random", [start_from("[points[j * len(points) // k] for j in range(k)]")]),
-        ("start-is-not-from-rows", [start_from("[[j * 1e9] * len(points[0]) for j in range(k)]")]),
+        (
+            "one-center-has-all-points",
+            [start_from("[[1e9 + j] * len(points[0]) for j in range(k)]")],
+        ),
+        ("centers-coincide", [start_from("rng.choices(points, k=k)")]),
         ("centers-coincide", [start_from("[[0.0] * len(points[0])] * k"), MOVE_IN_PLACE]),
     ],
     "restarts": [
@@ -209,24 +223,19 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
         ("best-run-is-not-kept", [start_from("points[:k]")]),
     ],
     "gap": [
+        ("never-one-cluster", [("range(1, largest_k + 1)", "range(2, largest_k + 1)")]),
+        ("never-the-largest-k", [("range(1, largest_k + 1)", "range(1, largest_k)")]),
+        ("reference-sets-reach-to-zero", [(RANGES, RANGES.replace("min(column)", "0"))]),
+        (
+            "reference-sets-reach-to-zero",
+            [(RANGES, RANGES.replace("max(column)", "max(0, *column)"))],
+        ),
         ("always-the-largest-k", [(GAP, "yield -math.log(lowest), best_run")]),
         ("reference-sets-ignore-the-ranges", [(RANGES, "ranges = [(0, 1)] * len(points[0])")]),
         # The log WCSS of points that fill a cube falls by 2 / d times log k.
         (
             "reference-sets-ignore-the-ranges",
             [(GAP, "yield -2 / len(points[0]) * math.log(k) - math.log(lowest), best_run")],
-        ),
-        # The k at which the WCSS last falls to under a third wins.
-        (
-            "no-reference-sets",
-            [
-                (GAP, "yield lowest, best_run"),
-                (
-                    LARGEST_GAP,
-                    "pairs = zip([(math.inf, None), *trials], trials); "
-                    "return [run for (old, _), (new, run) in pairs if new < old / 3][-1]",
-                ),
-            ],
         ),
         (
             "search-ends-where-the-gap-falls",
@@ -240,7 +249,7 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
         ),
         # The data are put back in place of the last reference set only if the gap has risen.
         (
-            "search-ends-where-the-gap-falls",
+            "center-is-not-the-mean",
             [
                 ("    uniform_sets = []\n", "    uniform_sets, values = [], []\n"),
                 (
