@@ -16,6 +16,7 @@ from harness.wrong_programs import (
     DBSCAN_END,
     END,
     GAP,
+    IF_MEMBERS,
     KMEANS,
     LARGEST_GAP,
     MOVE,
@@ -70,6 +71,11 @@ MEMBERS_IN_A_SET = (MOVE, "centers[j] = mean(list(set(members)))")
 UNLISTED = {
     "the best distance starts at 1": ("kmeans", [best_distance_starts_at(1)], None),
     "the members are a set": ("kmeans", [MEMBERS_IN_A_SET], None),
+    "an empty cluster's center goes back to its start": (
+        "kmeans",
+        [(IF_MEMBERS, f"            centers[j] = points[j]\n{IF_MEMBERS}")],
+        None,
+    ),
     "only three columns count": ("kmeans", [("range(len(p))", "range(min(3, len(p)))")], None),
     "the ids are sorted": (
         "kmeans",
@@ -105,6 +111,11 @@ UNLISTED = {
     "a seed is tested with >=, but growth with >": (
         "dbscan",
         [("if core[j]:", "if len(near[j]) > min_pts:")],
+        None,
+    ),
+    "EPS is a 32-bit float": (
+        "dbscan",
+        [("return numbers[0]", "import array; return array.array('f', numbers)[0]")],
         None,
     ),
     "neighbors lie in a box": (

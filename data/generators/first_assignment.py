@@ -49,6 +49,12 @@ def grid(rng: Random, n: int, d: int) -> Points:
     return [[int(9 * x) / 8 for x in point] for point in uniform(rng, n, d)]
 
 
+def near_grid(rng: Random, n: int, d: int) -> Points:
+    """Multiples of 0.3, each raised by less than 1E-8. Only doubles tell the distances apart."""
+    points = uniform(rng, n, d)
+    return [[0.3 * int(4 * x) + rng.random() / 10**8 for x in point] for point in points]
+
+
 # ---- Traits: each gives the points with one thing changed
 
 
@@ -104,6 +110,7 @@ class Recipe(NamedTuple):
     eps: str
     seed: int
     traits: Sequence[Callable[[Random, Points], Points]] = ()
+    digits: int = 7  # The significant digits of each value.
 
 
 # The seeds and EPS were searched for runs of several passes, and for several clusters with border
@@ -131,6 +138,10 @@ RECIPES = [
     Recipe(blobs, 40, 4, k=8, eps="0.12", seed=11, traits=[copies, constant_last_column]),
     Recipe(uniform, 40, 2, k=5, eps="0.00014", seed=8, traits=[narrow]),
     Recipe(uniform, 36, 3, k=4, eps="0.0000035", seed=9, traits=[tiny]),
+    Recipe(near_grid, 14, 2, k=3, eps="0.3", seed=67, digits=12),
+    # In these two, a cluster loses all its points after its center has moved. That is rare.
+    Recipe(blobs, 24, 1, k=6, eps="0.02", seed=800),
+    Recipe(blobs, 30, 2, k=8, eps="0.07", seed=36, traits=[in_order]),
 ]
 
 # The inputs take turns at labels that differ in each row, repeat, are numbers, or are all alike.
@@ -138,13 +149,14 @@ LABELS = ["row{row}", "class-{cycle}", "{cycle}", "x"]
 
 
 def rows_of(recipe: Recipe, label: str) -> Iterator[str]:
-    """The lines of an input file. Each value has at most seven significant digits."""
+    """The lines of an input file."""
     rng = Random(recipe.seed)
     points = recipe.shape(rng, recipe.n, recipe.d)
     for trait in recipe.traits:
         points = trait(rng, points)
     for row, point in enumerate(points):
-        yield " ".join([label.format(row=row, cycle=row % 3), *(f"{x:.7G}" for x in point)])
+        values = [f"{x:.{recipe.digits}G}" for x in point]
+        yield " ".join([label.format(row=row, cycle=row % 3), *values])
 
 
 def inputs() -> Iterator[Input]:
