@@ -14,7 +14,6 @@ from harness.wrong_programs import (
     BEST,
     CHOICE,
     DBSCAN_END,
-    END,
     GAP,
     IF_MEMBERS,
     KMEANS,
@@ -24,6 +23,7 @@ from harness.wrong_programs import (
     SPLIT_AT_SPACES,
     WRONG,
     Program,
+    stop_when,
 )
 from helpers.grading import EPS_SQUARED, FSUM, MATH_DIST, ROUND_OTHERWISE, RUNNING_MEAN
 
@@ -47,29 +47,19 @@ def ids_from(centers):
     return KMEANS, f"return last_pass(points, {centers})[0]"
 
 
-def stop_when(condition):
-    """The changes that end a run once the condition holds. old has the centers before the pass."""
-    keep_old = ("        ids = []\n", "        ids, old = [], list(centers)\n")
-    return [keep_old, (END, f"if ids in seen or {condition}:")]
-
-
-def best_distance_starts_at(value):
-    nearest = "distances.index(min(distances))"
-    return CHOICE, f"ids.append({nearest} if min(distances) < {value} else 0)"
-
-
 def dbscan_prints(expression):
     return DBSCAN_END, f"cluster += 1\n    return [{expression} for j in ids]"
 
 
 # One generator serves all of a program's runs, so that each run draws other numbers.
 ONE_RNG = ("\nPoint = ", "\nRNG = Random(1)\nPoint = ")
+NEAREST_BELOW_1 = "ids.append(distances.index(min(distances)) if min(distances) < 1 else 0)"
 MEMBERS_IN_A_SET = (MOVE, "centers[j] = mean(list(set(members)))")
 
 # Mistakes that have neither a case nor a program of their own in the harness. Each has its job, its
 # changes, and the symptom that is to be named, if any.
 UNLISTED = {
-    "the best distance starts at 1": ("kmeans", [best_distance_starts_at(1)], None),
+    "the best distance starts at 1": ("kmeans", [(CHOICE, NEAREST_BELOW_1)], None),
     "the members are a set": ("kmeans", [MEMBERS_IN_A_SET], None),
     "an empty cluster's center goes back to its start": (
         "kmeans",
@@ -98,11 +88,7 @@ UNLISTED = {
         [(KMEANS, "return [k - 1 - j for j in last_pass(points, points[:k])[0]]")],
         "groups-under-other-numbers",
     ),
-    "a random start": (
-        "kmeans",
-        [ids_from("RNG.sample(points, k)"), ONE_RNG],
-        "start-is-random",
-    ),
+    "a random start": ("kmeans", [ids_from("RNG.sample(points, k)"), ONE_RNG], "start-is-random"),
     "a random start with a fixed seed": (
         "kmeans",
         [ids_from("Random(42).sample(points, k)")],

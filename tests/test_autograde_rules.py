@@ -13,16 +13,17 @@ class Ids(unittest.TestCase):
             self.assertIsNone(rules.check_ids(output, [0, 0, -1]))
 
     def test_wrong_output_fails_at_its_first_wrong_line(self):
-        for output, words in [
-            ("0\n9\n-1\n", 'line 2: expected 0, got "9"'),
-            ("00\n0\n-1\n", 'line 1: expected 0, got "00"'),
-            ("", "line 1: expected 0, got nothing"),
-            ("0\n0\n", "line 3: expected -1, got nothing"),
-            ("0\n0\n-1\ndone\n", 'line 4: expected nothing, got "done"'),
-            ("0\n\n0\n-1\n", 'line 2: expected 0, got ""'),
-            ("0\n 0\n-1\n", 'line 2: expected 0, got " 0"'),
-        ]:
-            with self.subTest(output), self.assertRaisesRegex(Fault, words):
+        outputs = {
+            "a wrong id": ("0\n9\n-1\n", 'line 2: expected 0, got "9"'),
+            "a leading zero": ("00\n0\n-1\n", 'line 1: expected 0, got "00"'),
+            "no output": ("", "line 1: expected 0, got nothing"),
+            "a line too few": ("0\n0\n", "line 3: expected -1, got nothing"),
+            "a line too many": ("0\n0\n-1\ndone\n", 'line 4: expected nothing, got "done"'),
+            "an empty line": ("0\n\n0\n-1\n", 'line 2: expected 0, got ""'),
+            "a leading space": ("0\n 0\n-1\n", 'line 2: expected 0, got " 0"'),
+        }
+        for name, (output, words) in outputs.items():
+            with self.subTest(name), self.assertRaisesRegex(Fault, words):
                 rules.check_ids(output, [0, 0, -1])
 
 
@@ -52,16 +53,17 @@ class Reports(unittest.TestCase):
         rules.check_report(output, best, job, points, k)
 
     def test_what_is_allowed_passes(self):
-        for output in [
-            self.BEST,
-            self.BEST.rstrip(),
-            self.BEST.replace(" ", " \t ").replace("\n", " \n") + "\n",
-            report(2, "4.7", f"0 1.3;1 8;{self.MEMBERS}"),
-            report(2, "4.666666666666668", f"0 1.3333333333333335;1 8.0;{self.MEMBERS}"),
-            report(2, "4.667e+00", f"0 13333E-4;1 8.0E0;{self.MEMBERS}"),
-            report(2, "4.666667", "0 8;1 1.333333;1 0;1 1;1 3;0 8"),
-        ]:
-            with self.subTest(output):
+        outputs = {
+            "six decimals": self.BEST,
+            "no last newline": self.BEST.rstrip(),
+            "more whitespace": self.BEST.replace(" ", " \t ").replace("\n", " \n") + "\n",
+            "one decimal": report(2, "4.7", f"0 1.3;1 8;{self.MEMBERS}"),
+            "17 digits": report(2, "4.666666666666668", f"0 1.3333333333333335;1 8;{self.MEMBERS}"),
+            "exponents": report(2, "4.667e+00", f"0 13333E-4;1 8.0E0;{self.MEMBERS}"),
+            "the other numbering": report(2, "4.666667", "0 8;1 1.333333;1 0;1 1;1 3;0 8"),
+        }
+        for name, output in outputs.items():
+            with self.subTest(name):
                 self.assertIsNone(self.check(output))
 
     def test_an_empty_clusters_center_is_any_finite_point_that_is_nearest_to_none(self):
@@ -93,26 +95,48 @@ class Reports(unittest.TestCase):
             self.assertIsNone(self.check(report(2, "2.0", rows), points=points))
 
     def test_each_broken_rule_is_named_with_its_line(self):
-        for output, words in [
-            ("", "line 1: expected .* dimensions.*got nothing"),
-            (f"Enter K:\n{self.BEST}", 'line 1: .*got "Enter K:"'),
-            (self.BEST.replace("1 dim", "2 dim"), "line 1: the input has 1 dimensions"),
-            (self.BEST.replace("4 points", "5 points"), "line 2: the input has 4 points"),
-            (report(0, "0", self.MEMBERS), "line 3: .* cannot be 0"),
-            (report(1, "38", "0 3;0 0;0 1;0 3;0 8"), "line 3: K is 2"),
-            (report(2, "4,67", self.ROWS), 'line 4: "4,67" is not a number'),
-            (report(2, "1e999", self.ROWS), "line 4: .* is not a number"),
-            (report(2, "4.666669", self.ROWS), "line 4: these clusters' WCSS is 4.66666"),
-            (self.BEST.replace("1.333333", "1.333335"), "line 5: center 0 is not its .* mean"),
-            (report(2, "4.67", f"1 8;0 1.33;{self.MEMBERS}"), "line 5: expected center 0"),
-            (self.BEST.replace("0 0\n0 1", "0 1\n0 0"), "line 7: expected point 1"),
-            (self.BEST.replace("0 3", "0 3 3"), "line 9: expected an id and 1 coordinates"),
-            (self.BEST.replace("0 3", "2 3"), "line 9: there is no center 2"),
-            (report(2, "26", "0 0;1 4;0 0;1 1;1 3;1 8"), "line 8: .* 0 is nearer than 1"),
-            (self.BEST.removesuffix("1 8\n"), "line 10: .* 10 lines, not 9"),
-            (self.BEST + "done\n", "line 11: .* 10 lines, not 11"),
-        ]:
-            with self.subTest(output), self.assertRaisesRegex(Fault, words):
+        outputs = {
+            "no output": ("", "line 1: expected .* dimensions.*got nothing"),
+            "a prompt": (f"Enter K:\n{self.BEST}", 'line 1: .*got "Enter K:"'),
+            "wrong d": (self.BEST.replace("1 dim", "2 dim"), "line 1: the input has 1 dimensions"),
+            "wrong n": (
+                self.BEST.replace("4 points", "5 points"),
+                "line 2: the input has 4 points",
+            ),
+            "k is 0": (report(0, "0", self.MEMBERS), "line 3: .* cannot be 0"),
+            "k is not K": (report(1, "38", "0 3;0 0;0 1;0 3;0 8"), "line 3: K is 2"),
+            "a decimal comma": (report(2, "4,67", self.ROWS), 'line 4: "4,67" is not a number'),
+            "infinity": (report(2, "1e999", self.ROWS), "line 4: .* is not a number"),
+            "wrong WCSS": (
+                report(2, "4.666669", self.ROWS),
+                "line 4: these clusters' WCSS is 4.66666",
+            ),
+            "wrong mean": (
+                self.BEST.replace("1.333333", "1.333335"),
+                "line 5: center 0 is not its .* mean",
+            ),
+            "centers swapped": (
+                report(2, "4.67", f"1 8;0 1.33;{self.MEMBERS}"),
+                "line 5: expected center 0",
+            ),
+            "points swapped": (
+                self.BEST.replace("0 0\n0 1", "0 1\n0 0"),
+                "line 7: expected point 1",
+            ),
+            "a long row": (
+                self.BEST.replace("0 3", "0 3 3"),
+                "line 9: expected an id and 1 coordinates",
+            ),
+            "unknown id": (self.BEST.replace("0 3", "2 3"), "line 9: there is no center 2"),
+            "not nearest": (
+                report(2, "26", "0 0;1 4;0 0;1 1;1 3;1 8"),
+                "line 8: .* 0 is nearer than 1",
+            ),
+            "too short": (self.BEST.removesuffix("1 8\n"), "line 10: .* 10 lines, not 9"),
+            "too long": (self.BEST + "done\n", "line 11: .* 10 lines, not 11"),
+        }
+        for name, (output, words) in outputs.items():
+            with self.subTest(name), self.assertRaisesRegex(Fault, words):
                 self.check(output)
 
     def test_restarts_and_gap_ask_for_more_than_a_true_report(self):

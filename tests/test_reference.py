@@ -15,17 +15,23 @@ class Reference(CommandTest):
         )
 
     def test_anything_else_gets_one_line(self):
-        for text, job, argument, words in [
-            ("", "kmeans", 1, "no points"),
-            ("x,y\n1,2\n", "kmeans", 1, "line 1 is neither"),
-            ("a 1\n\nb nan\n", "kmeans", 1, "line 3 is neither"),
-            ("a 1\nb 1 2\n", "dbscan", 1, "line 2 has 2 values, not 1"),
-            ("% 1 dimensions\n% 3 points\n1\n", "forgy", 1, "1 dimensions, 1 points"),
-            ("a 1\n", "kmeans", 2, "K must"),
-            ("a 1\n", "gap", "two", "K must"),
-            ("a 1\n", "dbscan", "x", "EPS must"),
-        ]:
-            with self.subTest(text):
+        inputs = {
+            "an empty file": ("", "kmeans", 1, "no points"),
+            "CSV": ("x,y\n1,2\n", "kmeans", 1, "line 1 is neither"),
+            "NaN": ("a 1\n\nb nan\n", "kmeans", 1, "line 3 is neither"),
+            "a long row": ("a 1\nb 1 2\n", "dbscan", 1, "line 2 has 2 values, not 1"),
+            "a wrong count": (
+                "% 1 dimensions\n% 3 points\n1\n",
+                "forgy",
+                1,
+                "1 dimensions, 1 points",
+            ),
+            "too large a K": ("a 1\n", "kmeans", 2, "K must"),
+            "K is a word": ("a 1\n", "gap", "two", "K must"),
+            "EPS is a word": ("a 1\n", "dbscan", "x", "EPS must"),
+        }
+        for name, (text, job, argument, words) in inputs.items():
+            with self.subTest(name):
                 argv = command("tests/reference", job, self.write(text), argument)
                 self.assert_failed(self.launch(argv), 1, "data.txt", words)
         argv = command("tests/reference", "kmeans", "lost.txt", 1)

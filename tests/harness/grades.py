@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,11 +59,16 @@ def grade_submission(
     folder: Path, limits: Limits, cases: Sequence[Case], listen: Listener = ignore
 ) -> Grade:
     """Find the program in the folder and grade it. If it cannot be run, each case fails unrun."""
-    try:
-        with submissions.program_in(folder, cases[0].job, limits) as (command, remarks):
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            command, remarks = submissions.program_in(folder, cases[0].job, limits, Path(scratch))
+        except Fault as fault:
+            reason = str(fault)
+        except OSError as error:
+            reason = f"It cannot be read: {error}"
+        else:
             return grade_command(command, cases, listen, remarks)
-    except Fault as fault:
-        results = [Result(case, None, Fault("not run"), was_run=False) for case in cases]
-        for result in results:
-            listen(result, [])
-        return Grade(results, remarks=[str(fault)])
+    results = [Result(case, None, Fault("not run"), was_run=False) for case in cases]
+    for result in results:
+        listen(result, [])
+    return Grade(results, remarks=[reason])

@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from harness.faults import Fault, SetupError
@@ -25,12 +24,9 @@ def build(folder: Path, files: Sequence[Path], source: Path, scratch: Path) -> t
         path for path in files if path.suffix.lower() == ".java" and path.stem != "module-info"
     ]
     copies, classes = scratch / "sources", scratch / "classes"
-    copies.mkdir()
     classes.mkdir()
     for path in java_files:
-        # javac will say so if the program needs a file that cannot be read.
-        with suppress(PermissionError):
-            copy_as_utf8(folder / path, copies / path)
+        copy_as_utf8(folder / path, copies / path)
     beside = [path for path in java_files if path.parent == source.parent and path != source]
     compile_program(copies, source, beside, classes)
     return classes, main_class(classes, source.stem)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness import java
@@ -16,26 +14,23 @@ from harness.grader import Command, Limits
 MOST_LISTED = 5
 
 
-@contextmanager
-def program_in(folder: Path, job: str, limits: Limits) -> Iterator[tuple[Command, list[str]]]:
+def program_in(folder: Path, job: str, limits: Limits, scratch: Path) -> tuple[Command, list[str]]:
     """The command that runs a submission, and remarks on its choice. A Fault if there is none.
 
-    Java is compiled elsewhere, so that the submission stays as it was handed in.
+    Java is compiled in the scratch folder, so that the submission stays as it was handed in.
     """
     files = files_in(folder)
     source, *others = candidates(files, "DBSCAN" if job == "dbscan" else "KMeans")
     remarks = [f"Graded {source.as_posix()}, not {listed(others)}."] if others else []
     if source.suffix.lower() == ".py":
         argv = [sys.executable, "-B", str(folder.resolve() / source)]
-        yield Command(argv, limits, folder, typed=["python", source.as_posix()]), remarks
-        return
-    with tempfile.TemporaryDirectory() as build_folder:
-        try:
-            class_path, name = java.build(folder, files, source, Path(build_folder))
-        except Fault as fault:
-            raise Fault(" ".join([*remarks, str(fault)])) from None
-        argv = ["java", f"-Xmx{int(limits.megabytes)}M", "-cp", str(class_path), name]
-        yield Command(argv, limits, folder, typed=["java", name]), remarks
+        return Command(argv, limits, folder, typed=["python", source.as_posix()]), remarks
+    try:
+        class_path, name = java.build(folder, files, source, scratch)
+    except Fault as fault:
+        raise Fault(" ".join([*remarks, str(fault)])) from None
+    argv = ["java", f"-Xmx{int(limits.megabytes)}M", "-cp", str(class_path), name]
+    return Command(argv, limits, folder, typed=["java", name]), remarks
 
 
 def entries_in(folder: Path) -> list[Path]:

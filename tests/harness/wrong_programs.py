@@ -47,6 +47,12 @@ def start_from(centers: str) -> Change:
     return FORGY, f"return last_pass(points, {centers})"
 
 
+def stop_when(condition: str) -> list[Change]:
+    """The changes that end a run once the condition holds. old has the centers before the pass."""
+    keep_old = ("        ids = []\n", "        ids, old = [], list(centers)\n")
+    return [keep_old, (END, f"if ids in seen or {condition}:")]
+
+
 def empty_center_at(value: str) -> Change:
     """The change that moves an empty cluster's center to this value in every dimension."""
     return IF_MEMBERS, f"            centers[j] = ({value},) * len(points[0])\n{IF_MEMBERS}"
@@ -80,14 +86,8 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
             "first-pass-counts-as-no-change",
             [("seen: list[list[int]] = []", "seen = [[0] * len(points)]")],
         ),
-        ("stops-after-too-few-passes", [(END, "if ids in seen or len(seen) == 99:")]),
-        (
-            "stops-at-a-tolerance",
-            [
-                ("        ids = []\n", "        ids, old = [], list(centers)\n"),
-                (END, "if ids in seen or max(map(distance, old, centers)) < 1e-6:"),
-            ],
-        ),
+        ("stops-after-too-few-passes", stop_when("len(seen) == 99")),
+        ("stops-at-a-tolerance", stop_when("max(map(distance, old, centers)) < 1e-6")),
         # Python crashes on 0 / 0.
         ("empty-cluster-is-nan", [(IF_MEMBERS, f"            0 / len(members)\n{IF_MEMBERS}")]),
         # Java and C get NaN, which is never nearer than infinity.
