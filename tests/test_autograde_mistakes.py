@@ -133,6 +133,11 @@ UNLISTED = {
         "noise-is-not-minus-one",
     ),
     "the members of a report are a set": ("forgy", [MEMBERS_IN_A_SET], "center-is-not-the-mean"),
+    "a report after ten passes": (
+        "forgy",
+        stop_when("len(seen) == 9"),
+        "point-is-not-at-its-nearest",
+    ),
     "the lowest WCSS is cut to a whole number": (
         "restarts",
         [(BEST, "return min(runs, key=lambda run: int(within_squares(points, *run)))")],

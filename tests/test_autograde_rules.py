@@ -76,8 +76,9 @@ class Reports(unittest.TestCase):
                 self.check(self.ONE_EMPTY.replace("20.0", center), k=3)
 
     def test_two_empty_clusters_may_share_a_center(self):
-        output = report(4, "4.67", f"0 1.33;1 8;2 20.0;3 20.0;{self.MEMBERS}")
-        self.assertIsNone(self.check(output, k=4))
+        head, rows = "% 1 dimensions;% 5 points", "0 0.5;1 8;2 20.0;3 20.0;0 0;0 1;1 8;1 8;1 8"
+        points = [(0.0,), (1.0,), (8.0,), (8.0,), (8.0,)]
+        self.assertIsNone(self.check(report(4, "0.5", rows, head), k=4, points=points))
 
     def test_points_are_out_of_order_only_if_all_are_there(self):
         for members, mistake in [

@@ -69,6 +69,7 @@ def forgy_cases() -> Cases:
     yield "ten-centers", 10, points_of("uniform", 80, 2, seed=5)
     yield "as-many-centers-as-points", 12, points_of("uniform", 12, 3, seed=6)
     yield "constant-columns", 5, with_constant_columns(points_of("uniform", 90, 2, seed=7))
+    yield "long-line", 7, points_of("uniform", 400, 1, seed=10)
     yield "twenty-dimensions", 2, points_of("uniform", 40, 20, seed=8)
     yield "far-from-zero", 3, stretched(points_of("uniform", 60, 3, seed=9), 10, 1000)
     # Nearly every start has two equal rows, and so an empty cluster. The mean of equal whole
@@ -81,8 +82,8 @@ def restarts_cases() -> Cases:
     """Each case's name, K and points.
 
     Of all the ways to pick K rows, 60% to 63% lead to the best WCSS, and the others end at least
-    2% above it: the seeds were searched for that. So 10 runs all miss on some case once in 700
-    gradings, and a single run passes all 19 cases once in 10,000. There are many inputs, rather
+    2% above it: the seeds were searched for that. So 10 runs all miss on some case once in 550
+    gradings, and a single run passes all 25 cases once in 100,000. There are many inputs, rather
     than many runs on a few, so that these odds hold for a program with a fixed seed too.
     """
     for seed in (62, 90, 185, 372):
@@ -92,10 +93,11 @@ def restarts_cases() -> Cases:
     for seed in (39, 53, 59, 100):
         yield f"three-of-five-{seed}", 3, points_of("blobs", 30, 3, 5, seed, 0.05)
     for seed in (66, 82, 129, 246):
-        yield f"halves-{seed}", 2, points_of("uniform", 30, 2, seed=seed)
-    # A change of scale, or a constant column, leaves those shares as they are.
-    yield "halves-large", 2, stretched(points_of("uniform", 30, 2, seed=66), 10**6, -(10**6))
-    yield "halves-tiny", 2, stretched(points_of("uniform", 30, 2, seed=82), 0.001)
+        square = points_of("uniform", 30, 2, seed=seed)
+        yield f"halves-{seed}", 2, square
+        # A change of scale leaves those shares as they are. So does a constant column, below.
+        yield f"halves-{seed}-large", 2, stretched(square, 10**6, -(10**6))
+        yield f"halves-{seed}-tiny", 2, stretched(square, 0.001)
     yield "halves-constant-columns", 2, with_constant_columns(points_of("uniform", 30, 2, seed=129))
 
 

@@ -123,6 +123,10 @@ SENTENCES = {
         "and reference sets, and read each value as a double."
     ),
     "start-is-not-random": "The run always starts from the same rows. Draw K rows at random.",
+    "start-is-not-from-rows": (
+        "Where K is the number of rows, some row has no center of its own, as when the run starts "
+        "from random points or random groups. Start from K different rows."
+    ),
     "one-center-has-all-points": (
         "One center has all the points. Either the others start far from every row, or the search "
         "for the nearest center always gives the same one."

@@ -105,8 +105,12 @@ def check_k(report: Report, job: str, k: int) -> None:
 
 
 def check_start(report: Report, points: Points) -> None:
-    """The ids are not those of a start from fixed rows, where chance cannot explain that."""
+    """The ids can come from a start at k different rows, and do not show that those are fixed."""
     n, k = len(points), report.k
+    if k == n and len(set(report.ids)) < len(set(points)):
+        raise Fault(
+            "K is the number of rows, but unequal points share a cluster", "start-is-not-from-rows"
+        )
     if not LEAST_K_TO_JUDGE_THE_START <= k <= n <= MOST_ROWS_TO_JUDGE_THE_START:
         return
     # In a file that lists cluster after cluster, random rows taken in file order often give the

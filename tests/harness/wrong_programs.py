@@ -40,6 +40,7 @@ MUTABLE_POINTS = (POINT, "point = list(map(parse_double, fields))")
 MOVE_IN_PLACE = (MOVE, "centers[j][:] = mean(members)")
 SINGLE_PASS = (END, "if True:")
 SPLIT_AT_SPACES = ("line.split()", "line.split(b' ')")
+POINT_IN_RANGE = "[rng.uniform(min(column), max(column)) for column in zip(*points)]"
 
 
 def start_from(centers: str) -> Change:
@@ -210,10 +211,8 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
         ("start-is-not-random", [start_from("points[:k]")]),
         ("start-is-not-random", [start_from("points[-k:]")]),
         ("start-is-not-random", [start_from("[points[j * len(points) // k] for j in range(k)]")]),
-        (
-            "one-center-has-all-points",
-            [start_from("[[1e9 + j] * len(points[0]) for j in range(k)]")],
-        ),
+        ("start-is-not-from-rows", [start_from(f"[{POINT_IN_RANGE} for _ in range(k)]")]),
+        ("one-center-has-all-points", [start_from("[[1e9] * len(points[0])] * k")]),
         ("centers-coincide", [start_from("rng.choices(points, k=k)")]),
         ("centers-coincide", [start_from("[[0.0] * len(points[0])] * k"), MOVE_IN_PLACE]),
     ],
