@@ -4889,20 +4889,20 @@ def is_unnamed_total(columns: Iterable[tuple[float, Floats]]) -> bool:
 
 
 def is_named_total(columns: Iterable[tuple[float, Floats]]) -> bool:
-    """Whether a value is the total of several others, and none is less than a rate could be.
+    """Whether some values are totals of several others, and no more are less than all the others.
 
     It is also enough that each value is the largest, and about half of the total or more. A grand
     total below subtotals is, and so is a total of rows that were edited since.
     """
-    adds_up, are_largest = False, []
+    totals, too_low, are_largest = 0, 0, set()
     for value, others in columns:
         if is_near(sum(others), value):
-            adds_up = adds_up or value not in (0, *others)
-        elif value < min(others):
-            return False
+            totals += value not in (0, *others)
+        elif value < min(others):  # Even a rate would lie among the others.
+            too_low += 1
         is_half = value >= 0.499 * sum(others) > 0 and len(others) >= MIN_OTHERS_IF_INEXACT
-        are_largest.append(is_half and value > max(others))
-    return adds_up or set(are_largest) == {True}
+        are_largest.add(is_half and value > max(others))
+    return totals >= max(1, too_low) or are_largest == {True}
 
 
 def is_named_average(columns: Iterable[tuple[float, Floats]]) -> bool:

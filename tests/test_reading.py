@@ -237,6 +237,7 @@ DAMAGED = {  # What is wrong, the text, and words that the error must hold.
     "a mean below labeled rows": ("a 2 5\nb 5 4\nc 9 1\nMean 5.3 3.3\n", "line 4", "average"),
     "pandas' margins": ("k,x,y\n" + SIX + "All,100,24\n", "line 8", "total"),
     "a total beside three rates": ("k,n,p,q,r\na,5,1,2,3\nb,7,3,4,9\nTotal,12,2,3,5\n", "line 4"),
+    "a total with a 0 for a rate": ("k,n,p\na,5,1.5\nb,7,3\nTotal,12,0\n", "line 4"),
     "a total of gains and losses": ("k,x\na,10\nb,-3\nTOTAL:,7\n", "line 4", "total"),
     "a total of labels that hold its name": ("Allen 2 5\nHall 5 4\nAll 7 9\n", "line 3"),
     "an average of large amounts": (
@@ -441,7 +442,7 @@ class Tables(Reading):
             ("a name with such a word", SIX + "Mean Girls,17,4\n"),
             ("a title with the right sums", "Total Recall,7,9\na,2,5\nb,5,4\n"),
             ("a class named ALL", "ALL,7,9\nAML,2,5\nALL,5,4\n"),
-            ("one sum beside a value below all others", "All,7,1\na,2,5\nb,5,4\n"),
+            ("one sum beside values below all others", "All,7,1,2\na,2,5,6\nb,5,4,8\n"),
             ("an average with no such name", SIX + "Nation,16.6667,4\n"),
             ("flags that round to their mean", "Average,0,0\na,0,0\nb,0,1\nc,1,0\n"),
             ("one column that adds up", "a,2\nb,4\nc,3\nd,6\ne,5\nf,20\n"),
