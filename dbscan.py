@@ -1008,7 +1008,7 @@ def mask_size(mask: int) -> int:
 EPS_COUNT = 15  # This many values of EPS are tried for each MinPts, less any that round alike.
 FIRST_CORE_SHARE = 0.1  # At the first EPS this share of the rows is core, which shows hot spots.
 FAR_JUMP = 100  # Core distances past a jump by this factor are those of far rows, such as fills.
-MIN_CLUSTER_SHARE = 0.01  # A cluster is counted if it has this share of the rows.
+MIN_CLUSTER_SHARE = 0.01  # A cluster is large if it has this share of the rows.
 # Core distances take about a second when measured rows * all rows * (d + 20) comes to this.
 CORE_DISTANCE_WORK = 600_000_000
 TRIAL_VALUES = 50_000  # In one or two columns, the sample has this many values.
@@ -1017,12 +1017,15 @@ MIN_SAMPLE_MIN_PTS = 8  # A sample's MinPts shrinks no lower than this, or chanc
 
 
 class EpsTrial:
-    """What one EPS gives: how many large clusters, and the share of the rows outside them."""
+    """What one EPS gives on n rows, from the sizes of its clusters."""
 
-    def __init__(self, eps: float, clusters: int, outside: float):
+    def __init__(self, eps: float, sizes: Rows, n: int):
+        large = [size for size in sizes if size >= MIN_CLUSTER_SHARE * n]
         self.eps = eps
-        self.clusters = clusters
-        self.outside = outside
+        self.clusters = len(sizes)
+        self.noise = 1 - sum(sizes) / n  # The share of the rows that are in no cluster.
+        self.large_clusters = len(large)
+        self.outside = 1 - sum(large) / n  # The share of the rows that are in no large cluster.
 
 
 class Suggestions:
@@ -1109,30 +1112,33 @@ def trials_of(
 ) -> list[EpsTrial]:
     """Cluster the data with each of these values of EPS, multiplied by the factor."""
 
-    def large_sizes(eps: float) -> Rows:
-        members = cluster(data, eps * factor, min_pts, kmeans.SERIAL).members
-        return [len(rows) for rows in members.values() if len(rows) >= MIN_CLUSTER_SHARE * data.n]
+    def cluster_sizes(eps: float) -> Rows:
+        return list(map(len, cluster(data, eps * factor, min_pts, kmeans.SERIAL).members.values()))
 
-    outcomes = zip(values, workers.map("trying each EPS", large_sizes, values))
-    return [EpsTrial(eps, len(sizes), 1 - sum(sizes) / data.n) for eps, sizes in outcomes]
+    outcomes = zip(values, workers.map("trying each EPS", cluster_sizes, values))
+    return [EpsTrial(eps, sizes, data.n) for eps, sizes in outcomes]
 
 
 def suggestions_text(suggestions: Suggestions) -> Text:
     """A table for each MinPts, below a note on how to read them."""
+    is_sampled = suggestions.sample_size < suggestions.data.n
     yield (
-        f"Each line counts the clusters with at least {MIN_CLUSTER_SHARE:.0%} of the rows,"
-        " and the share\nof the rows outside them."
-        " Look for a count that holds for several values of EPS.\n"
+        f"Each line counts the large clusters, with at least {MIN_CLUSTER_SHARE:.0%} of the rows,"
+        " and the share\nof the rows outside those. Then comes what a run gives."
+        " Look for counts that\nhold for several values of EPS.\n"
     )
-    if suggestions.sample_size < suggestions.data.n:
+    if is_sampled:
         sizes = f"{suggestions.sample_size:,} of the {suggestions.data.n:,} rows"
         yield f"These are estimates, from a sample of {sizes}.\n"
+        yield "Where more rows are outside than are noise, a run finds smaller clusters too.\n"
     for min_pts, trials in suggestions.trials.items():
         columns = [
             ("MinPts", [str(min_pts)] * len(trials)),
             ("EPS", kmeans.with_equal_decimals([trial.eps for trial in trials])),
-            ("clusters", [str(trial.clusters) for trial in trials]),
+            ("large", [str(trial.large_clusters) for trial in trials]),
             ("outside", [f"{trial.outside:.1%}" for trial in trials]),
+            ("all clusters", [] if is_sampled else [str(trial.clusters) for trial in trials]),
+            ("noise", [f"{trial.noise:.1%}" for trial in trials]),
         ]
         yield "\n" + kmeans.format_columns(columns)
 

@@ -1190,12 +1190,22 @@ class Clustering:
         return means(self.data.columns, self.point_ids, self.fallback_centers)
 
     @cached_property
-    def centers(self) -> Points:
-        """Each cluster's center, in the source's own units."""
+    def plain_means(self) -> Points:
+        """Each cluster's mean of the source's own values."""
         if self.data.scaling is None:
             return self.means
         fallbacks = list(map(self.data.scaling.undone, self.fallback_centers))
         return means(self.data.values, self.point_ids, fallbacks)
+
+    @cached_property
+    def centers(self) -> Points:
+        """The points that distances are measured to, in the source's own units.
+
+        They are the plain means or, with logarithms, the means of those, undone.
+        """
+        if self.data.scaling and self.data.scaling.takes_logs:
+            return list(map(self.data.scaling.undone, self.means))
+        return self.plain_means
 
     @cached_property
     def wcss(self) -> float:
@@ -1551,6 +1561,8 @@ def has_fraction(values: Floats) -> bool:
 
 def mean_of(values: Floats) -> float:
     """The mean, the same on every Python. The built-in sum changed its rounding in 3.12."""
+    if values[0] == values[-1] and min(values) == max(values):
+        return values[0]  # Adding and dividing could change its last digit.
     return fsum(values) / len(values)
 
 
@@ -5627,10 +5639,10 @@ def what_was_found(result: Clustering, reword: Callable[[str], str]) -> Facts:
                 f"{max(0, 1 - result.wcss / total):.2%} of the total sum of squares"
             )
     if scores := result.silhouettes:
-        exact, sampled = f"{scores.mean:.6f}", f"{scores.mean:.2f}, from a sample"
-        facts["Silhouette"] = (
-            sampled if scores.is_sampled else exact
-        ) + " (1 is far apart, 0 is touching)"
+        figure = f"{scores.mean:.2f}, from a sample" if scores.is_sampled else f"{scores.mean:.6f}"
+        if isinstance(result, DbscanResult):
+            figure += ", without the noise"
+        facts["Silhouette"] = f"{figure} (1 is far apart, 0 is touching)"
     facts["Caution"] = variance_caution(result.data, reword)
     return facts
 
@@ -5659,10 +5671,16 @@ def choice_in_words(result: Clustering) -> str:
 
 
 def variance_caution(data: Dataset, reword: Callable[[str], str] = str) -> str:
-    """A caution, if one or two of three or more unscaled columns decide the clusters."""
-    if data.d < 3 or data.scaling and data.scaling.kind:
+    """A caution, if one or two unscaled columns decide the clusters."""
+    if data.scaling and data.scaling.kind:
         return ""
     total = hypot(*data.spreads)
+    for t, mean in enumerate(data.mean):
+        if not data.spreads[t] and ulp(mean) * sqrt(data.n) > total > 0:  # As a fill of 1e37 is.
+            cause = "is constant, but so large that the rounding of its means spoils k-means"
+            return f"{printable(data.name(t), 40)} {cause}; {reword('give --exclude for it')}"
+    if data.d < 3:
+        return ""
     widest = sorted(range(data.d), key=data.spreads.__getitem__, reverse=True)
     for some in (widest[:1], widest[:2]):
         share = (hypot(*[data.spreads[t] for t in some]) / total) ** 2 if total else 0
@@ -5702,31 +5720,29 @@ def choice_table(choice: Choice) -> str:
 
 
 def cluster_table(result: Clustering) -> str:
-    """A row for each cluster, and one for all the data."""
+    """A row for each cluster, one for any noise, and one for all the data."""
     data = result.data
-    names = [str(j) for j in range(result.k)]
     sizes = [len(result.members.get(j, ())) for j in range(result.k)]
-    if sum(sizes) < data.n:
-        names.append("noise")
-        sizes.append(data.n - sum(sizes))
-    sizes.append(data.n)
+    noise = [data.n - sum(sizes)] if sum(sizes) < data.n else []
+    sizes += [*noise, data.n]
     columns = [
-        ("cluster", [*names, "all"]),
+        ("cluster", [*map(str, range(result.k)), *["noise"] * len(noise), "all"]),
         ("size", list(map(str, sizes))),
         ("share", [f"{size / data.n:.1%}" for size in sizes]),
     ]
     if scores := result.silhouettes:
-        texts = {str(j): score_text(scores, score) for j, score in scores.by_cluster.items()}
-        cells = [texts.get(name, "") for name in names]
-        columns.append(("silhouette", [*cells, score_text(scores, scores.mean)]))
+        texts = {j: score_text(scores, score) for j, score in scores.by_cluster.items()}
+        below = ["", ""] if noise else [score_text(scores, scores.mean)]  # Noise has none.
+        columns.append(("silhouette", [texts.get(j, "") for j in range(result.k)] + below))
+    heading, points = "Each cluster and its mean", result.plain_means
     if isinstance(result, MedoidsResult):
+        heading, points = "Each cluster and its medoid, and the mean of all", result.centers
         columns.append(("medoid row", [*(str(data.index[row]) for row in result.medoids), ""]))
     overall = tuple(map(mean_of, data.values)) if data.scaling else data.mean
-    for t, values in enumerate(zip(*result.centers, overall)):
+    for t, values in enumerate(zip(*points, overall)):
         *cells, of_all = with_equal_decimals(values)
-        columns.append((data.name(t), [*cells, *[""] * (len(names) - result.k), of_all]))
-    center = "center" if isinstance(result, Partition) else "mean"
-    return f"Each cluster, and its {center} in the data's own units:\n" + format_columns(columns)
+        columns.append((data.name(t), [*cells, *[""] * len(noise), of_all]))
+    return f"{heading}, in the data's own units:\n" + format_columns(columns)
 
 
 def score_text(scores: Silhouettes, score: float) -> str:
@@ -5772,22 +5788,22 @@ def rows_in_words(data: Dataset, rows: Rows) -> str:
 
 
 def class_table(result: Clustering) -> str:
-    """If the labels name classes, their Rand index; and if they are telling, their table."""
+    """If the labels name classes that are telling, their Rand index and their table."""
     labels = result.data.classes
     if not labels:
         return ""
     counts = ClassCounts(labels, result.point_ids)
     classes = counts.by_class
     index = counts.adjusted_rand()
-    heading = f"Adjusted Rand index {index:.4f}"
     if not classes_are_telling(result.data, index):
-        return f"{heading}: the clusters do not follow the label.\n"
+        return ""
     clusters = sorted(counts.by_cluster, key=lambda j: j % (result.k + 1))  # Noise comes last.
     columns = [("cluster", ["noise" if j == NOISE else str(j) for j in clusters])]
     for label in sorted(dict(classes.most_common(MAX_CLASSES))):
         columns.append((label, [str(counts.by_both[label, j]) for j in clusters]))
     cut = "; the largest" if len(classes) > MAX_CLASSES else ""
-    return f"{heading}, against {len(classes)} classes{cut}:\n\n{format_columns(columns)}"
+    heading = f"Adjusted Rand index {index:.4f}, against {len(classes)} classes{cut}"
+    return f"{heading}:\n\n{format_columns(columns)}"
 
 
 def wrapped(head: str, text: str, indent: int) -> str:

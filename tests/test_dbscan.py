@@ -59,6 +59,12 @@ class KnownAnswers(unittest.TestCase):
                     ):
                         self.assertEqual(dbscan.dbscan(points_of(rows), eps).ids, ids)
 
+    def test_a_border_point_takes_the_lowest_cluster_and_not_the_earliest_partial_one(self):
+        """Rows 1 and 2 are its neighbors. Row 2 is in cluster 0, through another worker's row 0."""
+        found = dbscan.PartialClusters()
+        found.partials, found.links, found.non_core = [[0], [1], [2]], [(0, 2)], [(3, [1, 2])]
+        self.assertEqual(dbscan.ids_of(found, 4, kmeans.SERIAL), [0, 1, 0, 0])
+
     def test_min_pts(self):
         for min_pts, ids in [(1, [0, 0, 0, 1]), (3, [0, 0, 0, -1]), (4, [-1] * 4)]:
             self.assertEqual(dbscan.dbscan(points_of("0; 1; 2; 9"), 1, min_pts).ids, ids)
@@ -235,9 +241,9 @@ class Memory(unittest.TestCase):
 
 class Suggest(CommandTest):
     def entries(self, *arguments):
-        """Each line of the tables, as MinPts, EPS, clusters, and the percentage outside."""
+        """Each line of the tables, as MinPts, EPS, large clusters, and the percentage outside."""
         self.text = self.output("dbscan", *arguments, "--suggest")
-        lines = re.findall(r"(?m)^ +(\d+) +(\S+) +(\d+) +(\S+)%$", self.text)
+        lines = re.findall(r"(?m)^ +(\d+) +(\S+) +(\d+) +(\S+)% ", self.text)
         return [(int(m), float(eps), int(count), float(share)) for m, eps, count, share in lines]
 
     def test_each_entry_is_what_that_eps_gives_from_a_tenth_core_on(self):
@@ -266,7 +272,19 @@ class Suggest(CommandTest):
         )
         for trial in suggestions.trials[27][::3]:
             noise = dbscan.dbscan(points, trial.eps, 27).ids.count(-1)
-            self.assertAlmostEqual(trial.outside, noise / 3000, delta=0.08)
+            self.assertAlmostEqual(trial.noise, noise / 3000, delta=0.08)
+        self.assertRegex("".join(dbscan.suggestions_text(suggestions)), "outside +noise\n")
+
+    def test_clusters_under_a_hundredth_of_the_rows_show_in_what_a_run_gives(self):
+        """One crowd of 100 rows, 100 triples and 100 lone rows, all far from each other."""
+        points = [(i / 1000,) for i in range(100)]
+        points += [(10.0 * i + j / 1000,) for i in range(1, 101) for j in range(3)]
+        points += [(-10.0 * i,) for i in range(1, 101)]
+        self.entries(self.write(labeled(points)), "--min-pts", 3)
+        lines = [line.split() for line in self.text.splitlines()[5:]]
+        plateau = [line[2:] for line in lines if 0.003 < float(line[1]) < 9]
+        self.assertGreater(len(plateau), 5)
+        self.assertEqual(plateau, [["1", "80.0%", "101", "20.0%"]] * len(plateau))
 
     def test_it_finds_hot_spots_where_most_rows_are_noise(self):
         rng = Random(1)

@@ -179,15 +179,15 @@ class Margins(unittest.TestCase):
     def test_the_lanes_margin(self):
         self.assert_caught(mock.patch.object(kmeans, "LANE_ERROR", 0))
 
-    def test_the_margin_for_drift(self):
+    def test_the_margin_for_a_centers_error(self):
         self.assert_caught(mock.patch.object(kmeans.ColumnError, "error", lambda *_: 0))
 
-    def test_the_clocks_of_the_margins(self):
-        def slow_clocks(margins, *arguments, due=kmeans.Margins._advance):
-            margins.movements = {j: clock / 2 for j, clock in margins.movements.items()}
-            return due(margins, *arguments)
+    def test_the_movements_of_the_margins(self):
+        def halved(margins, *arguments, advance=kmeans.Margins._advance):
+            margins.movements = {j: x / 2 for j, x in margins.movements.items()}
+            return advance(margins, *arguments)
 
-        self.assert_caught(mock.patch.object(kmeans.Margins, "_advance", slow_clocks))
+        self.assert_caught(mock.patch.object(kmeans.Margins, "_advance", halved))
 
     def test_the_margin_for_distances(self):
         self.assert_caught(mock.patch.object(kmeans, "relative_error", lambda d: 0))

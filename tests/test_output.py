@@ -4,10 +4,11 @@ import csv
 import math
 import re
 import statistics
+from random import Random
 from unittest import mock
 
 import reference
-from helpers.support import FLOWERS, CommandTest, command, counted, kmeans, labeled, sample
+from helpers.support import FLOWERS, CommandTest, command, counted, dbscan, kmeans, labeled, sample
 
 
 class Report(CommandTest):
@@ -65,7 +66,7 @@ class Scale(CommandTest):
         name = self.write(labeled([(1e15 + x / 8,) for x in (0, 7, 1, 6)]))
         self.assertEqual(self.output("kmeans", name, 2, "--scale").split(), [*"0101"])
 
-    def test_logs_come_before_any_scaling_and_centers_stay_in_the_files_units(self):
+    def test_logs_come_before_any_scaling(self):
         amounts = [(0, 3), (5000, 2), (90, 800), (1, 1), (300, 5), (2, 600)]
         logs = self.write(labeled([map(math.log1p, point) for point in amounts]), "logs.txt")
         name = self.write(labeled(amounts))
@@ -73,9 +74,29 @@ class Scale(CommandTest):
             ids = self.output("kmeans", name, 3, "--log", *options, "--assign", name)
             self.assertEqual(ids, self.output("kmeans", logs, 3, *options))
             self.assertEqual(ids.split(), [*"012012"])
-        self.assertIn(
-            "\n1 2650.0 3.5\n", self.output("kmeans", name, 3, "--log", "--output=report")
-        )
+
+    def test_with_logs_the_centers_are_those_in_use_and_the_summary_has_the_plain_means(self):
+        """1 + x is 1, 100, 10**4 and 10**6, so the geometric means are 10 and 10**5."""
+        name = self.write("a 0\nb 999999\nc 99\nd 9999\n")
+        for options in ([], ["--scale"], ["--standardize"]):
+            lines = self.output(
+                "kmeans", name, 2, "--log", *options, "--output=report"
+            ).splitlines()
+            self.assertEqual([round(float(line[2:]), 6) for line in lines[4:6]], [9, 99999])
+            summary = self.output("kmeans", name, 2, "--log", *options, "--output=summary")
+            self.assertRegex(summary, r"its mean, .*\n.*\n +0 .* 49\.5\n +1 .* 504999\.0\n")
+
+    def test_with_logs_each_center_is_in_its_own_cluster(self):
+        """At first, the mean of the logarithms of 1 + x is a fifth of that of 100."""
+        data = kmeans.load([0, 99, 0, 0, 0], log=True)
+        for result in (kmeans.kmeans(data, 1), kmeans.ward(data, 1), dbscan.dbscan(data, 9)):
+            self.assertAlmostEqual(result.centers[0][0], 100**0.2 - 1)
+        rng = Random(1)
+        data = kmeans.load([[rng.lognormvariate(0, 4) for _ in "xyz"] for _ in range(99)], log=True)
+        result = kmeans.kmeans(data, 6)
+        self.assertEqual(result.predict(result.centers), list(range(6)))
+        again = kmeans.kmeans(data, 6, init=result.centers)
+        self.assertEqual((again.ids, again.passes), (result.ids, 2))
 
     def test_the_logarithm_of_a_negative_value_keeps_its_sign(self):
         """As logarithms, -1000 and -100 are 2.3 apart, and -100 and 100 are 9.2 apart."""
@@ -194,7 +215,7 @@ class Summary(CommandTest):
                 f"Explained         {1 - 10 / (124 + 12247.2):.2%} of the total sum of squares",
                 f"Silhouette        {mean:.6f} (1 is far apart, 0 is touching)",
                 "",
-                "Each cluster, and its center in the data's own units:",
+                "Each cluster and its mean, in the data's own units:",
                 "  cluster  size   share  silhouette   x      y",
                 f"        0     2   40.0%  {first:10.3f}   1    0.0",
                 f"        1     3   60.0%  {second:10.3f}  11  101.0",
@@ -223,12 +244,28 @@ class Summary(CommandTest):
 
     def test_noise_and_empty_clusters(self):
         output = self.summary("dbscan", FLOWERS, 5)
-        self.assertRegex(output, r"Noise +2 rows(?s:.*)its mean in .*\n.* x +y\n")
+        self.assertRegex(output, r"Noise +2 rows(?s:.*)its mean, in .*\n.* x +y\n")
         self.assertRegex(output, r" +0 +3 +60.0% +11 +101.0\n +noise +2 +40.0%\n +all .* 7 +60.6\n")
         self.assertNotIn("first:", output)
         self.assertNotIn("WCSS", output)
         self.assertRegex(self.summary("dbscan", FLOWERS, 0), "Clusters +0")
         self.assertRegex(self.summary("kmeans", "a 1\nb 1\nc 5\n", 3), "Empty +1\n")
+
+    def test_dbscans_silhouette_is_not_shown_as_that_of_all_the_rows(self):
+        """Each of the four rows is 1 from its own cluster, and 9.5 or 10.5 from the other."""
+        score = 1 - (1 / 9.5 + 1 / 10.5) / 2
+        output = self.summary("dbscan", "a 0\nb 1\nc 50\nd 10\ne 11\n", 1)
+        self.assertIn(f"{score:.6f}, without the noise", output)
+        self.assertRegex(output, rf" {score:.3f} .*\n +noise +1 +20.0%\n +all +5 +100.0% +14.4\n")
+
+    def test_a_constant_column_holds_no_variance_however_large_it_is(self):
+        for n in range(3, 60):
+            points = [(i, 9.96921e36, i % 3, i * i % 7) for i in range(n)]
+            result = kmeans.ward(points, 2)
+            self.assertEqual(result.data.spreads[1], 0)
+            self.assertRegex(result.summary(), "Caution +column 2 is constant, but so large")
+            self.assertNotIn("variance", result.summary())
+        self.assertNotIn("Caution", kmeans.ward([(i, 1.7e12) for i in range(9)], 2).summary())
 
     def test_medoids_rows_count_the_rows_that_were_skipped(self):
         text = "x\n30\nNA\n0\n1\n5\n31\n39\n"
@@ -260,7 +297,7 @@ class Summary(CommandTest):
         points = sample("blobs", 200, 25)
         for classes in (200, 150):
             text = "".join(f"name{i % classes}{labeled([p])}" for i, p in enumerate(points))
-            output = self.summary("kmeans", text, 3)
+            output = self.summary("kmeans", text, 3, "--label", 1)
             self.assertEqual("Rand" in output, classes == 150)
             self.assertLess(output.count("\n"), 100)
 
@@ -268,9 +305,9 @@ class Summary(CommandTest):
         text = "x,status\n" + "0,single\n0,wed\n9,single\n9,wed\n" * 5
         for options, are_shown in [([], False), (["--label", "status"], True)]:
             output = self.summary("kmeans", text, 2, "--init=kmeans++", "--plot=a.svg", *options)
-            self.assertIn(
-                "Adjusted Rand index -0.0556", output
-            )  # (40 - 8100/190) / (90 - 8100/190)
+            # The index is (40 - 8100/190) / (90 - 8100/190).
+            self.assertEqual("Adjusted Rand index -0.0556" in output, are_shown)
+            self.assertEqual("Rand" in output, are_shown)
             self.assertEqual("single" in output, are_shown)
             self.assertEqual("50% single" in (self.folder / "a.svg").read_text(), are_shown)
 

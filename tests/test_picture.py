@@ -54,6 +54,20 @@ class Picture(CommandTest):
             [[a, b]] = self.draw("kmeans", f"a 0 0\nb {width} 1\n", 1, *options)[1].values()
             self.assertEqual(round((b[0] - a[0]) / (a[1] - b[1]), 2) == width, is_equal)
 
+    def test_scaled_columns_are_drawn_in_the_files_units(self):
+        for option in ("--scale", "--standardize"):
+            texts, _ = self.draw("kmeans", "x,y\n1000,-50\n3000,-10\n2000,-20\n", 1, option)
+            self.assertLess({"1000", "2000", "3000", "-50", "-30", "-10"}, set(texts))
+
+    def test_a_notebook_shows_what_save_writes(self):
+        """A notebook asks an object for _repr_svg_(), and puts that text into its page."""
+        picture = kmeans.kmeans([[0, 0], [9, 9], [1, 0]], 2).plot()
+        picture.save(self.folder / "out.svg")
+        self.assertEqual(picture._repr_svg_(), (self.folder / "out.svg").read_text())
+        root = ElementTree.fromstring(picture._repr_svg_())
+        self.assertEqual(root.tag, SVG + "svg")
+        self.assertIn("k-means: 2 clusters", [text.text for text in root.iter(SVG + "text")])
+
     def test_more_columns_go_on_their_principal_components(self):
         """The points lie along three directions at right angles, with variances as 9, 4 and 1."""
         directions = [(3, (1, 2, 2)), (2, (2, 1, -2)), (1, (2, -2, 1))]

@@ -223,6 +223,7 @@ DAMAGED = {  # What is wrong, the text, and words that the error must hold.
     "a short row with NA": ("k,x,y\na,1,2\nb,3,4\n\nNew York,NA\n", "line 5"),
     "a last row whose name starts as notes do": ("k,x\na,1\nb,3\nSource Inc,\n", "line 4"),
     "a last row whose name is in parentheses": ("k,x\na,1\nb,3\n(not set),\n", "line 4"),
+    "a long name that lost its numbers": ("k,x\na,1\nb,3\nIsle of Man North,\n", "line 4"),
     "a note among the rows": ("k,x,y\na,1,2\n\nSource: us\nb,3,4\n", "line 4"),
     "names apart from years": ("k,a,b\n\nk,2001,2002\na,1.5,20\n", "line 1", "line 3", "--header"),
     "a short header above years": ("a,b\nk,2001,2002\na,1.5,20\n", "line 1", "line 2", "--header"),
@@ -557,20 +558,25 @@ class Tables(Reading):
         self.assert_points("x\n1,5\n2,25\n", [(1.5,), (2.25,)])
 
     def test_rows_that_only_look_like_headers_or_keys(self):
-        self.assert_points("a,2019,2020\nb,2018,2021\n", [(2019, 2020), (2018, 2021)])
-        self.assert_points("k,rent,pay\n\na,1800,2100\nb,950,7\n", [(1800, 2100), (950, 7)])
-        self.assert_points("a 1 2 3\nb 7 5 9\n", [(1, 2, 3), (7, 5, 9)])
-        self.assert_points("a 1 2 3 4\nb 5 6 7 8\n", [(1, 2, 3, 4), (5, 6, 7, 8)])
-        self.assert_points("a,202301\nb,202207\n", [(202301,), (202207,)])
-        self.assert_points("a,1999\nb,3500\n", [(1999,), (3500,)])
-        self.assert_points("0,1,2\n3,4,5\n", [(0, 1, 2), (3, 4, 5)])
-        self.assert_points("0,1,2\n3.5,4,5\n", [(3.5, 4, 5)])  # As pandas writes them.
+        for rule, text, points in [
+            ("years above years", "a,2019,2020\nb,2018,2021\n", [(2019, 2020), (2018, 2021)]),
+            ("amounts under names", "k,p,q\n\na,1800,2100\nb,950,7\n", [(1800, 2100), (950, 7)]),
+            ("three steps above whole numbers", "a 1 2 3\nb 7 5 9\n", [(1, 2, 3), (7, 5, 9)]),
+            ("steps above steps", "a 1 2 3 4\nb 5 6 7 8\n", [(1, 2, 3, 4), (5, 6, 7, 8)]),
+            ("a month above a month", "a,202301\nb,202207\n", [(202301,), (202207,)]),
+            ("a year above an amount", "a,1999\nb,3500\n", [(1999,), (3500,)]),
+            ("0, 1, 2 above whole numbers", "0,1,2\n3,4,5\n", [(0, 1, 2), (3, 4, 5)]),
+            ("but above a fraction, pandas' names", "0,1,2\n3.5,4,5\n", [(3.5, 4, 5)]),
+            ("an X that counts, beside a Y", "X,Y\n1,50\n2,7\n", [(1, 50), (2, 7)]),
+            ("an x that counts", "x,y\n1,50\n2,7\n", [(1, 50), (2, 7)]),
+            ("names that end as keys do", "acid,Price Index\n3,104\n1,9\n", [(3, 104), (1, 9)]),
+            ("a target with fractions", "x,target\n3,1.5\n1,2\n", [(3, 1.5), (1, 2)]),
+        ]:
+            with self.subTest(rule):
+                self.assert_points(text, points)
         self.assert_refused("a,1850,2100\nb,950,1400\n", "--header", "--no-header")
-        self.assert_points("X,Y\n1,50\n2,7\n", [(1, 50), (2, 7)])
-        self.assert_points("x,y\n1,50\n2,7\n", [(1, 50), (2, 7)])
-        self.assert_points(
-            "acid,Price Index,target\n3,104,1.5\n1,9,2\n", [(3, 104, 1.5), (1, 9, 2)]
-        )
+
+    def test_row_numbers_count_to_the_last_row(self):
         rows = [(i, 7) for i in (*range(3000), 5)]
         self.assert_points("".join(f"{a},{b}\n" for a, b in rows), rows)
 

@@ -105,9 +105,9 @@ class Restarts(unittest.TestCase):
         result = kmeans.kmeans(points, 2, init="forgy", restarts=8, seed=1)
         self.assertEqual((result.reached, halves), (5, 5))
 
-    def test_a_score_is_right_to_8_digits_however_much_cancels_or_drifts(self):
+    def test_a_score_is_right_to_8_digits_despite_cancelling_and_the_centers_errors(self):
         rng = Random(1)
-        inputs = [  # Whole numbers have no drift, so there only cancelling matters.
+        inputs = [  # Whole numbers give exact centers, so there only cancelling matters.
             *([10**a * (i % 2) + rng.randrange(9) + 0.0 for i in range(42)] for a in range(2, 9)),
             *([10.0**b + i % 2 + rng.random() / 9 for i in range(42)] for b in range(13)),
         ]

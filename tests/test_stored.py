@@ -37,5 +37,6 @@ class Pickles(unittest.TestCase):
             self.assertIn("100% high", str(result.plot()))
             if hasattr(result, "predict"):
                 self.assertEqual(result.predict([[900, 800], [None, 1], [1, 2]]), [high, None, low])
+        self.assertEqual([round(x, 9) for x in results[0].centers[1]], [999, 999])
         self.assertRegex(results[0].summary(), "Lines left out +1\n")
         self.assertIn("shops.csv", str(results[0].plot()))

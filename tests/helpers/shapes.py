@@ -16,7 +16,7 @@ def blobs(rng, n, d):
 
 
 def pixels(rng, n, d):
-    """Whole numbers up to 255, in runs of one color that drifts."""
+    """Whole numbers up to 255, in runs of one color that changes slowly."""
     for row in range(n):
         if row % 400 == 0:
             color = [rng.uniform(30, 220) for _ in range(d)]
