@@ -89,7 +89,7 @@ def dbscan(points: object, eps: float, min_pts: int | None = None) -> DbscanResu
     array or frame of numbers alone. A core point has at least min_pts neighbors, itself included:
     by default d + 1.
     """
-    eps = checked_eps(kmeans.float_of(eps))
+    eps = checked_eps(kmeans.number_or_nan(eps))
     with kmeans.PythonCall():
         data = kmeans.dataset_of(points)
         return cluster(data, eps, checked_min_pts(min_pts, data), kmeans.SERIAL)
@@ -210,9 +210,8 @@ def eps_bounds(eps: float, d: int) -> tuple[float, float]:
     underflow = kmeans.underflow_error(d) / sqrt(2)
     inner = eps * sqrt(1 - (underflow / eps) ** 2) if eps > underflow else 0
     outer = hypot(eps, underflow)
-    return max(inner, 1.5e-162) * (1 - relative_error(d)), min(
-        outer * (1 + relative_error(d)), 1e300
-    )
+    error = relative_error(d)
+    return max(inner, 1.5e-162) * (1 - error), min(outer * (1 + error), 1e300)
 
 
 class NeighborTest:
@@ -277,7 +276,7 @@ class NeighborTest:
             pairs = zip(self.distances(rows, p), self.distances(rows, q))
             return [(to_p - to_q) / outer * (to_p + to_q) for to_p, to_q in pairs]
 
-        tolerance = outer / 1e9
+        tolerance = outer / 1e9  # This amply covers the rounding of the projections.
         return min(projections(b)) - max(projections(a)) > 2 * length + tolerance
 
 
@@ -366,6 +365,7 @@ def search_pairs(test: NeighborTest, rows: Rows, min_pts: int, found: PartialClu
 # Uses: Partial clusters, Neighbors.
 
 REGION_STRIPS = 16  # A region's rows are ordered in this many strips, to make use of the cache.
+REGION_SAMPLE = 500  # This many rows set the regions' edges, to within a few percent of the rows.
 MIN_GRID_EPS = 1e-140  # From this eps on, q is under 1e158, so x * q is finite for x up to 1e150.
 
 
@@ -432,7 +432,7 @@ def region_of(grid: Grid, workers: Workers) -> tuple[Rows, int]:
 
     They come strip by strip, so that near rows are near in memory too.
     """
-    samples = [sorted(column[:: len(column) // 500 + 1]) for column in grid.columns]
+    samples = [sorted(column[:: len(column) // REGION_SAMPLE + 1]) for column in grid.columns]
     # The column that crosses the most grid cells leaves the fewest rows in a halo.
     crossed = [len(set(intervals_of(sample, grid.width))) for sample in samples]
     t = crossed.index(max(crossed))
@@ -713,11 +713,13 @@ class IndexedPartials:
 # == Leaves =============================================================================
 #
 # The leaves of a k-d tree, each with a bounding box. They are large and few, so the tree itself is
-# not kept. Uses: Neighbors, Isolated sets (only MIN_SPLIT_SHARE).
+# not kept.
+# Uses: Neighbors, Isolated sets (only MIN_SPLIT_SHARE).
 
 # A leaf has up to this many rows for each column. Smaller ones prune better, but need more queries.
 LEAF_ROWS_PER_COLUMN = 250
 MAX_LEAF_VALUES = 300_000  # This keeps a leaf's index under 150 MB, whatever eps is.
+SPREAD_SAMPLE = 64  # This many rows are enough to tell the wide columns from the narrow ones.
 STAGE_COLUMNS = 24  # A query takes the columns in stages of this many, and may stop after any.
 
 
@@ -781,7 +783,7 @@ def leaves_of(test: NeighborTest, rows: Ids) -> list[Leaf]:
 
 def widest_first(columns: Columns, rows: Rows) -> Ids:
     """The columns' numbers, in falling order of how far a sample of the rows spreads in them."""
-    spreads = Dataset(select_rows(columns, rows[:: len(rows) // 64 + 1])).spreads
+    spreads = Dataset(select_rows(columns, rows[:: len(rows) // SPREAD_SAMPLE + 1])).spreads
     return sorted(range(len(columns)), key=spreads.__getitem__, reverse=True)
 
 
@@ -897,7 +899,8 @@ class LeafIndex:
         self.weights = weights
         self.stage_columns = leaf.stage_columns
         self.stages: list[Stage] = []  # Each is made when a query first reaches it.
-        # Each term is rounded down, so more columns need a higher limit to lose as little.
+        # Each term is rounded down, so more columns need a higher limit to lose as little. It
+        # must stay under 2**15, which is a lane's flag.
         self.limit = min(max(BIN_EDGES, 8 * len(self.test.columns)), 30_000)
         self.ones = int.from_bytes(b"\1\0" * len(rows), "little")  # A 1 in each lane.
         self.all_rows = self.ones << 15  # The mask with every flag set.
@@ -1013,6 +1016,8 @@ MIN_CLUSTER_SHARE = 0.01  # A cluster is large if it has this share of the rows.
 CORE_DISTANCE_WORK = 600_000_000
 TRIAL_VALUES = 50_000  # In one or two columns, the sample has this many values.
 WIDE_TRIAL_ROWS = 11_000  # In more columns a search is slower, and it has this / sqrt(d) rows.
+MIN_TRIAL_ROWS = 500  # In a smaller sample, a large cluster could have under 5 rows.
+MIN_MEASURED_ROWS = 50  # Fewer core distances than this would give no usable quantiles.
 MIN_SAMPLE_MIN_PTS = 8  # A sample's MinPts shrinks no lower than this, or chance would decide.
 
 
@@ -1045,22 +1050,21 @@ def suggestions_for(data: Dataset, min_pts: int | None, workers: Workers) -> Sug
     choices = [first, *larger]
 
     size = TRIAL_VALUES // data.d if data.d <= 2 else round(WIDE_TRIAL_ROWS / sqrt(data.d))
-    rows = kmeans.random_rows(data.n, min(data.n, max(size, 500)), "sample")
+    rows = kmeans.random_rows(data.n, min(data.n, max(size, MIN_TRIAL_ROWS)), "sample")
     sample = Dataset(select_rows(data.columns, rows)) if len(rows) < data.n else data
     sample_choices = [
         max(round(m * sample.n / data.n), min(m, MIN_SAMPLE_MIN_PTS)) for m in choices
     ]
 
     # The measured rows are the first ones of the sample, so their distances can be compared.
-    measured = rows[: 50 + CORE_DISTANCE_WORK // data.n // (data.d + 20)]
+    measured = rows[: MIN_MEASURED_ROWS + CORE_DISTANCE_WORK // data.n // (data.d + 20)]
     in_data = in_sample = core_distances(data, measured, choices, workers)
     if sample.n < data.n:
         in_sample = core_distances(sample, range(len(measured)), sample_choices, workers)
 
     suggestions = Suggestions(data, sample.n)
-    for m, sample_m, distances, sample_distances in zip(
-        choices, sample_choices, in_data, in_sample
-    ):
+    per_choice = zip(choices, sample_choices, in_data, in_sample)
+    for m, sample_m, distances, sample_distances in per_choice:
         median, sample_median = quantile_of(distances, 0.5), quantile_of(sample_distances, 0.5)
         factor = sample_median / median if median > 0 and sample_median > 0 else 1
         suggestions.distances[m] = distances
@@ -1148,15 +1152,15 @@ def suggestions_picture(suggestions: Suggestions) -> kmeans.Picture:
     data = suggestions.data
     picture = kmeans.Picture()
     measured = len(next(iter(suggestions.distances.values())))
-    rows = kmeans.count_phrase(data.n, "row") + (
-        f", {measured:,} measured" if measured < data.n else ""
-    )
+    rows = kmeans.count_phrase(data.n, "row")
+    if measured < data.n:
+        rows += f", {measured:,} measured"
     highest = max(distances[-1] for distances in suggestions.distances.values())
     top = min(highest, max(trials[-1].eps for trials in suggestions.trials.values()))
     cut_off = f"rows that need over {top:g} are not drawn" if top < highest else ""
     picture.heading(
         f"{kmeans.printable(data.title, 50)}, by DBSCAN: the EPS that each row needs",
-        "; ".join(filter(None, [rows, data.units(), cut_off])),
+        "; ".join(filter(None, [rows, data.scaling_in_words(), cut_off])),
     )
     x = kmeans.Axis([0, 100], ["% of the rows, from the most crowded to the least"])
     y = kmeans.Axis([0, top], ["the EPS at which a row becomes core"])

@@ -6,7 +6,7 @@
     [0, 1, 0, 1, 1]
 
 The file has six parts. Each of their sections starts with "# == " and its name, and says which
-sections it uses, apart from those of Part 2, which any may use. No sections use each other in a
+sections it uses, apart from those of Part 2, which any may use. No sections call each other in a
 circle, except that a result's summary(), plot() and silhouettes call on sections built on results.
 
   1. The methods, which use Parts 2 to 4
@@ -35,7 +35,7 @@ circle, except that a result's summary(), plot() and silhouettes call on section
   4. Reading, which uses Part 2
     Tables: cell types              what is a number, and what is missing
     Tables: column names            which names mark a key, a class or a date
-    Tables: options and layout      what the user says, and what is found out
+    Tables: options and layout      what the user says, and what is found out about the source
     Tables: lines and rows          splitting; comments and notes
     Tables: separator and header    what the first lines show
     Tables: fields and values       from cells to numbers
@@ -142,7 +142,7 @@ from struct import Struct, pack
 from struct import error as StructError
 from time import monotonic
 
-__version__ = "4.0.0"
+__version__ = "5.0.0"
 __all__ = ["kmeans", "load", "medoids", "sweep", "ward"]
 
 TYPE_CHECKING = False  # Importing typing would add a third to a small run.
@@ -243,7 +243,7 @@ def means(columns: Columns, ids: Ids, centers: Points) -> Points:
 #
 # Where a run begins, and which of several runs wins. Each run has a random generator of its own,
 # seeded by a string, so no result depends on which process does the run.
-# Uses: Lloyd's algorithm; Results.
+# Uses: Lloyd's algorithm; Results; The engine.
 
 RANDOM_INITS = ("forgy", "kmeans++")
 RESTARTS = 10  # The default number of runs for each k, where k is being chosen.
@@ -393,9 +393,20 @@ def seeding_sample(
     return range(prepared.n), [1] * prepared.n
 
 
-def single_run(data: Dataset, prepared: PreparedPoints, k: int, starts: Starts) -> KMeansResult:
-    run = starts.run(prepared, k, 0)
-    return KMeansResult(data, run.ids(), run.centers, starts, run.passes, reached=1)
+def kmeans_clusterer(
+    data: Dataset, starts: Starts, workers: Workers
+) -> Callable[[int], KMeansResult]:
+    """A function from k to the best of the runs. The points are prepared just once."""
+
+    def single_run(k: int) -> KMeansResult:
+        run = starts.run(prepared, k, 0)
+        return KMeansResult(data, run.ids(), run.centers, starts, run.passes, reached=1)
+
+    # The workers share the rows of a single run. With restarts, each does whole runs of its own.
+    prepared = PreparedPoints(data.columns, workers if starts.restarts == 1 else SERIAL)
+    if starts.restarts == 1:
+        return single_run
+    return lambda k: best_restart(data, prepared, k, starts, workers)
 
 
 def best_restart(
@@ -438,7 +449,7 @@ ROWS_PER_ROUND = 12  # Each worker tries this many rows before the workers excha
 
 def k_medoids(data: Dataset, start: Rows, workers: Workers) -> MedoidsResult:
     """Start from these medoids, swap them while that helps, and give each row to the nearest."""
-    chosen = Medoids(data)
+    chosen = MedoidSet(data)
     for j, row in enumerate(start):
         chosen.place(j, row)
     if len(start) > 1:
@@ -448,12 +459,8 @@ def k_medoids(data: Dataset, start: Rows, workers: Workers) -> MedoidsResult:
     medoid_of = [rows[j] for j in nearest_ids(data.columns, points_at(data.columns, rows))]
     for row in rows:
         medoid_of[row] = row
-    return MedoidsResult(
-        data,
-        ids_in_row_order(medoid_of),
-        list(dict.fromkeys(medoid_of)),
-        fsum(chosen.nearest_distances),
-    )
+    ids, distance = ids_in_row_order(medoid_of), fsum(chosen.nearest_distances)
+    return MedoidsResult(data, ids, list(dict.fromkeys(medoid_of)), distance)
 
 
 def build_phase(data: Dataset, k: int, workers: Workers) -> Rows:
@@ -470,11 +477,9 @@ def build_phase(data: Dataset, k: int, workers: Workers) -> Rows:
         """The row's key in the queue. The saving has 10 digits, so rounding breaks no tie."""
         return -float(f"{chosen.saving_of(row):.9e}"), row
 
-    chosen = Medoids(data)
+    chosen = MedoidSet(data)
     points = chosen.points
-    totals = workers.map(
-        "first medoid", lambda point: sum(map(dist, points, repeat(point))), points
-    )
+    totals = workers.map("first medoid", lambda p: sum(map(dist, points, repeat(p))), points)
     chosen.place(0, first_minimum(totals))
     queue = [(-inf, row) for row in range(len(points)) if row != chosen.rows[0]]
     for j in with_progress("more medoids", range(1, k)):
@@ -489,7 +494,7 @@ def build_phase(data: Dataset, k: int, workers: Workers) -> Rows:
     return chosen.rows
 
 
-def swap_phase(chosen: Medoids, workers: Workers) -> None:
+def swap_phase(chosen: MedoidSet, workers: Workers) -> None:
     """Try each row in turn as a medoid, in a cycle, until n in a row have given no swap."""
     n = len(chosen.points)
     turn = 0  # The row that is tried in this turn is turn % n.
@@ -508,7 +513,7 @@ def swap_phase(chosen: Medoids, workers: Workers) -> None:
             turn = turns.stop
 
 
-class Medoids:
+class MedoidSet:
     """The medoids so far, and for each point the ids of its nearest two and their distances."""
 
     def __init__(self, data: Dataset):
@@ -559,7 +564,7 @@ class MedoidCluster:
     That order lets the triangle inequality rule out many points without a look at them.
     """
 
-    def __init__(self, chosen: Medoids, center: Point, rows: Rows):
+    def __init__(self, chosen: MedoidSet, center: Point, rows: Rows):
         rows = sorted(rows, key=chosen.nearest_distances.__getitem__)
         self.center = center
         self.points = [chosen.points[i] for i in rows]
@@ -589,16 +594,12 @@ class MedoidCluster:
         """
         apart = dist(new, self.center)
         reached = len(self.reaches) - bisect(self.reaches, apart)
-        if self.removal_loss - self.reach_totals[reached] * (1 + 1e-9) + reached * apart > limit:
+        reaches = self.reach_totals[reached] * (1 + 1e-9)  # This amply covers their rounding.
+        if self.removal_loss - reaches + reached * apart > limit:
             return inf
         distances = map(dist, self.points, repeat(new))
-        losses = [
-            (distance if distance < second else second) - old
-            for distance, old, second in zip(
-                distances, self.nearest_distances, self.second_distances
-            )
-            if distance > old
-        ]
+        triples = zip(distances, self.nearest_distances, self.second_distances)
+        losses = [(x if x < second else second) - old for x, old, second in triples if x > old]
         return sum(losses) * TIE_FACTOR + self.tolerance
 
 
@@ -702,9 +703,7 @@ class SortedClusters:
     def replace(self, old: list[Subcluster], new: Subcluster) -> None:
         """Take the old subclusters out, and put the new one in."""
         for subcluster in old:
-            i = self.subclusters.index(
-                subcluster, bisect_left(self.keys, subcluster.center[self.t])
-            )
+            i = self._position_of(subcluster)
             del self.subclusters[i], self.centers[i], self.keys[i]
         i = bisect(self.keys, new.center[self.t])
         self.subclusters.insert(i, new)
@@ -719,7 +718,7 @@ class SortedClusters:
         Among equal partners, the one with the earliest first row is taken.
         """
         key = subcluster.center[self.t]
-        own = self.subclusters.index(subcluster, bisect_left(self.keys, key))
+        own = self._position_of(subcluster)
         start = max(0, own - INITIAL_NEIGHBORS)
         distances = self._distances(own, start, own + INITIAL_NEIGHBORS)
         reach = self._reach(subcluster, start, distances)
@@ -731,10 +730,13 @@ class SortedClusters:
         ]
         near.sort(key=attrgetter("first"))
         costs = [
-            weight_of(subcluster, other) * squared_distance(subcluster.center, other.center)
+            merge_factor(subcluster, other) * squared_distance(subcluster.center, other.center)
             for other in near
         ]
         return min(costs), near[costs.index(min(costs))]
+
+    def _position_of(self, subcluster: Subcluster) -> int:
+        return self.subclusters.index(subcluster, bisect_left(self.keys, subcluster.center[self.t]))
 
     def _distances(self, own: int, start: int, stop: int) -> list[float]:
         """The distances from position own to each from start to stop. That to itself is inf."""
@@ -749,12 +751,12 @@ class SortedClusters:
         which is the cheapest partner at any given distance.
         """
         distance = min(distances)
-        weight = weight_of(subcluster, self.subclusters[start + distances.index(distance)])
+        weight = merge_factor(subcluster, self.subclusters[start + distances.index(distance)])
         reach = distance * sqrt(weight + weight / subcluster.size)
         return reach * (1 + relative_error(len(subcluster.center)))
 
 
-def weight_of(a: Subcluster, b: Subcluster) -> float:
+def merge_factor(a: Subcluster, b: Subcluster) -> float:
     """The factor that turns two centers' squared distance into the cost of their merge."""
     return a.size * b.size / (a.size + b.size)
 
@@ -806,7 +808,7 @@ def needs_sampling(n: int, d: int) -> bool:
     return n * n * (d + PAIR_WORK) > MAX_EXACT_WORK
 
 
-def silhouette_of(
+def row_silhouette(
     inside: float, others: Iterable[tuple[float, T]], mean_distance: Callable[[T], float]
 ) -> float:
     """A row's silhouette, from its mean distance inside its own cluster and that to the others.
@@ -885,7 +887,7 @@ class GroupedClusters:
             return 0.0
         bounds = sorted(zip(map(dist, self.middles, repeat(totals.point)), self.groups))
         others = [(bound, j) for bound, j in bounds if j != own]
-        return silhouette_of(mean_distance(own), others, mean_distance)
+        return row_silhouette(mean_distance(own), others, mean_distance)
 
 
 def sampled_silhouettes(result: Clustering, workers: Workers) -> Silhouettes:
@@ -926,7 +928,7 @@ class ClusterSample:
         self.radius = mean_of(distances)
         number = max(1, len(self.points) // subsample_size)
         self.subsamples = [self.points[i::number] for i in range(number)]
-        self.is_whole = len(self.subsamples[0]) == len(rows)
+        self.is_complete = len(self.subsamples[0]) == len(rows)
         self.subsample_lengths = [
             hypot(*map(dist, subsample, repeat(self.middle))) for subsample in self.subsamples
         ]
@@ -938,12 +940,13 @@ class ClusterSample:
         random = seeded_random("panels")
 
         def score_at(position: int) -> float:
+            """The silhouette of the member at this position."""
             point = self.points[position]
             # The subsample is picked at random: a point's own holds none of its near copies.
             pick = int(random() * 2**30)
             guesses = list(map(dist, extended_middles, repeat((*point, 0.0))))
             near = sorted(range(len(others)), key=guesses.__getitem__)[:NEAREST_CLUSTERS]
-            return silhouette_of(
+            return row_silhouette(
                 self.mean_distance_within(position, pick),
                 [(dist(point, others[i].middle), others[i]) for i in near],
                 lambda other: other.mean_distance_from(point, pick),
@@ -970,7 +973,7 @@ class ClusterSample:
         i = pick % len(self.subsamples)
         distances = list(map(dist, self.subsamples[i], repeat(point)))
         mean = sum(distances) / len(distances)
-        if self.is_whole or not mean:
+        if self.is_complete or not mean:
             return mean
         centered = hypot(dist(point, self.middle) * sqrt(len(distances)), self.subsample_lengths[i])
         return mean * (centered / hypot(*distances))
@@ -983,9 +986,8 @@ def evenly_spaced(n: int, size: int) -> Rows:
 
 # == Choosing the method and k ==========================================================
 #
-# cluster() is the one way into the three methods, for commands and Python calls alike. It can also
-# choose k: by the gap statistic (Tibshirani, Walther and Hastie, 2001), the elbow or the
-# silhouette.
+# cluster() carries out a Plan, with any of the three methods. It can also choose k: by the gap
+# statistic (Tibshirani, Walther and Hastie, 2001), the elbow or the silhouette.
 # Uses: Starts and restarts; Medoids; Ward; Silhouettes; Results; The engine.
 
 METHODS = ("kmeans", "medoids", "ward")
@@ -1006,17 +1008,17 @@ class Plan:
     def __init__(
         self,
         method: str,
-        starts: Starts,
+        starts: Starts | None,
         rule: str = "",
         references: object = None,
         shows_silhouettes: bool = True,
     ):
-        """With shows_silhouettes, each k that is tried gets them, whatever the rule."""
+        """Only k-means has starts. With shows_silhouettes each k gets them, whatever the rule."""
         if rule not in ("", *RULES) or method not in METHODS:
             raise InputError(f"the rule must be one of {RULES}, and the method one of {METHODS}")
         if rule == "gap" and method != "kmeans":
             raise InputError("the gap statistic is for k-means; take the elbow or the silhouette")
-        if rule and method == "kmeans":
+        if rule and starts:
             starts.require_random("choosing k")
         self.method = method
         self.starts = starts
@@ -1029,29 +1031,28 @@ class Plan:
 
 def cluster(data: Dataset, k: object, plan: Plan, workers: Workers) -> Partition:
     """The plan's clustering into k clusters or, if it has a rule, into the best number up to k."""
-    check_rows(data.n, MAX_ROWS[plan.method])
-    k = checked_count("K", k, data.n)
+    k = checked_k(k, data, plan.method)
     if plan.rule:
         return choose_k(data, k, plan, workers)
     return clusterer(data, k, plan, workers)(k)
+
+
+def checked_k(k: object, data: Dataset, method: str) -> int:
+    check_rows(data.n, MAX_ROWS[method])
+    return checked_count("K", k, data.n)
 
 
 def clusterer(
     data: Dataset, max_k: int, plan: Plan, workers: Workers
 ) -> Callable[[int], Partition]:
     """A function from k to the plan's clustering. It shares what work it can between calls."""
+    if plan.starts:
+        return kmeans_clusterer(data, plan.starts, workers)
     if plan.method == "medoids":
         start = build_phase(data, max_k, workers)
         return lambda k: k_medoids(data, start[:k], workers)
-    if plan.method == "ward":
-        merges = all_merges(data)
-        return lambda k: cut_at(data, merges, k)
-    # The workers share the rows of a single run. With restarts, each does whole runs of its own.
-    if plan.starts.restarts == 1:
-        prepared = PreparedPoints(data.columns, workers)
-        return lambda k: single_run(data, prepared, k, plan.starts)
-    prepared = PreparedPoints(data.columns, SERIAL)
-    return lambda k: best_restart(data, prepared, k, plan.starts, workers)
+    merges = all_merges(data)
+    return lambda k: cut_at(data, merges, k)
 
 
 def choose_k(data: Dataset, max_k: int, plan: Plan, workers: Workers) -> Partition:
@@ -1061,7 +1062,9 @@ def choose_k(data: Dataset, max_k: int, plan: Plan, workers: Workers) -> Partiti
     last = min(last, max(1, data.n - 1), len(set(zip(*data.columns))))
     ks = range(1, last + 1)
     clustering_for = clusterer(data, last, plan, workers)
-    references = list(reference_logs(data, ks, plan, workers)) if plan.references else []
+    references: list[Floats] = []
+    if plan.starts and plan.references:
+        references += reference_logs(data, ks, plan.starts, plan.references, workers)
     step = 1 if needs_sampling(data.n, data.d) else SCORED_TOGETHER
     results: dict[int, Partition] = {}
     for start in range(0, last, step):
@@ -1129,7 +1132,9 @@ class Choice:
         return len(self.gaps)
 
 
-def reference_logs(data: Dataset, ks: Rows, plan: Plan, workers: Workers) -> Iterable[Floats]:
+def reference_logs(
+    data: Dataset, ks: Rows, starts: Starts, sets: int, workers: Workers
+) -> Iterable[Floats]:
     """For each k, the log WCSS of one run on each reference set.
 
     A reference set has as many points as the data, uniform over the range of each column.
@@ -1137,13 +1142,12 @@ def reference_logs(data: Dataset, ks: Rows, plan: Plan, workers: Workers) -> Ite
     widths = [max(xs) - min(xs) for xs in data.columns]
 
     def logs_of_set(number: int) -> Floats:
-        random = seeded_random(f"{plan.starts.seed} reference {number}")
-        uniform = PreparedPoints(
-            [[random() * width for _ in range(data.n)] for width in widths], SERIAL
-        )
-        return [log_of(plan.starts.run(uniform, k, -1 - number).wcss()) for k in ks]
+        random = seeded_random(f"{starts.seed} reference {number}")
+        columns = [[random() * width for _ in range(data.n)] for width in widths]
+        uniform = PreparedPoints(columns, SERIAL)
+        return [log_of(starts.run(uniform, k, -1 - number).wcss()) for k in ks]
 
-    return zip(*workers.map("reference sets", logs_of_set, range(plan.references)))
+    return zip(*workers.map("reference sets", logs_of_set, range(sets)))
 
 
 def log_of(wcss: float) -> float:
@@ -1155,7 +1159,7 @@ def log_of(wcss: float) -> float:
 #
 # What the methods return: plain data that can be pickled. Its summary(), plot() and silhouettes
 # call on sections that are built on results. They are the only calls that go in a circle.
-# Uses: The plain loops; The engine; Reading.
+# Uses: The plain loops; The engine; Reading. It holds the methods' Starts, Merges and Choice.
 
 NOISE = -1  # DBSCAN's id for a row that is in no cluster.
 
@@ -1165,13 +1169,13 @@ class Clustering:
 
     method = ""
 
-    def __init__(self, data: Dataset, ids: Ids, fallback_centers: Points):
-        """Each point has an id. A cluster that is empty has its fallback center for a mean."""
+    def __init__(self, data: Dataset, ids: Ids, k: int):
         self.data = data
         self.point_ids = ids
         self.ids = data.by_source_row(ids)  # A row that was skipped has None.
-        self.k = len(fallback_centers)
-        self.fallback_centers = fallback_centers
+        self.k = k
+        # By id, what stands for the mean of an empty cluster. Only k-means can leave one.
+        self.fallback_centers: Points = [(0.0,) * data.d] * k
         self.choice: Choice | None = None  # How k was chosen, if it was.
 
     def __repr__(self) -> str:
@@ -1265,7 +1269,8 @@ class KMeansResult(Partition):
     def __init__(
         self, data: Dataset, ids: Ids, centers: Points, starts: Starts, passes: int, reached: int
     ):
-        super().__init__(data, ids, centers)
+        super().__init__(data, ids, len(centers))
+        self.fallback_centers = centers
         self.passes = passes
         self.starts = starts
         self.reached = reached  # How many of the runs came within rounding of the best WCSS.
@@ -1277,7 +1282,7 @@ class MedoidsResult(Partition):
     method = "k-medoids"
 
     def __init__(self, data: Dataset, ids: Ids, rows: Rows, distance: float):
-        super().__init__(data, ids, points_at(data.columns, rows))
+        super().__init__(data, ids, len(rows))
         self.medoid_rows = rows  # By id, each medoid's position among the points.
         # By id, each medoid's position among the source's rows.
         self.medoids = [data.kept[row] for row in rows]
@@ -1289,7 +1294,7 @@ class MedoidsResult(Partition):
 
     @property
     def scaled_centers(self) -> Points:
-        return self.fallback_centers
+        return points_at(self.data.columns, self.medoid_rows)
 
 
 class WardResult(Partition):
@@ -1298,7 +1303,7 @@ class WardResult(Partition):
     method = "Ward"
 
     def __init__(self, data: Dataset, ids: Ids, k: int, merges: list[Merge]):
-        super().__init__(data, ids, [(0.0,) * data.d] * k)
+        super().__init__(data, ids, k)
         self.merges = merges  # All n - 1 merges, the cheapest first.
 
 
@@ -1308,7 +1313,7 @@ class DbscanResult(Clustering):
     method = "DBSCAN"
 
     def __init__(self, data: Dataset, ids: Ids, eps: float, min_pts: int):
-        super().__init__(data, ids, [(0.0,) * data.d] * (max(ids) + 1))
+        super().__init__(data, ids, max(ids) + 1)
         self.eps = eps
         self.min_pts = min_pts
 
@@ -1316,7 +1321,8 @@ class DbscanResult(Clustering):
 # == Python calls =======================================================================
 #
 # What a program imports. Each call does what a command does, in one process, and prints nothing.
-# Uses: Starts and restarts; Choosing the method and k; Tables: options and layout; Reading.
+# Uses: Starts and restarts; Medoids; Ward; Choosing the method and k; Results;
+# Tables: options and layout; Tables: the Table; Reading.
 
 
 def load(
@@ -1347,7 +1353,7 @@ def load(
     with PythonCall():
         if scale and standardize:
             raise InputError("give only one of scale=True and standardize=True")
-        return table_from(source, options)
+        return read_source(source, options)
 
 
 def names_in(listing: Any) -> list[str]:
@@ -1360,7 +1366,7 @@ def names_in(listing: Any) -> list[str]:
 
 def kmeans(
     points: object, k: int, *, init: Any = "", restarts: int = 1, seed: int | str | None = None
-) -> Partition:
+) -> KMeansResult:
     """Cluster the points into k clusters. Bad input raises ValueError.
 
     The points are what load() returns; or rows of numbers, a flat list of numbers, or an array or
@@ -1371,20 +1377,26 @@ def kmeans(
         data = dataset_of(points)
         if not isinstance(init, str):
             init = list(zip(*new_points(init, data).columns))
-        return cluster(data, k, Plan("kmeans", Starts(init, restarts, seed)), SERIAL)
+        starts, k = Starts(init, restarts, seed), checked_k(k, data, "kmeans")
+        return kmeans_clusterer(data, starts, SERIAL)(k)
 
 
-def medoids(points: object, k: int) -> Partition:
+def medoids(points: object, k: int) -> MedoidsResult:
     """Cluster the points around k of them, whose positions are the result's medoids.
 
     No swap of a medoid for another row lowers the total distance. Bad input raises ValueError.
     """
-    return call_with(points, k, Plan("medoids", Starts("", 1, 0)))
+    with PythonCall():
+        data = dataset_of(points, MAX_ROWS["medoids"])
+        return k_medoids(data, build_phase(data, checked_k(k, data, "medoids"), SERIAL), SERIAL)
 
 
-def ward(points: object, k: int) -> Partition:
+def ward(points: object, k: int) -> WardResult:
     """Merge the points until k clusters are left. Bad input raises ValueError."""
-    return call_with(points, k, Plan("ward", Starts("", 1, 0)))
+    with PythonCall():
+        data = dataset_of(points, MAX_ROWS["ward"])
+        k = checked_k(k, data, "ward")
+        return cut_at(data, all_merges(data), k)
 
 
 def sweep(
@@ -1406,14 +1418,10 @@ def sweep(
     """
     if not rule:
         rule = "gap" if method == "kmeans" else "elbow"
-    starts = Starts(init, restarts, seed, chooses_k=True)
-    return call_with(points, k, Plan(method, starts, rule, references))
-
-
-def call_with(points: object, k: int, plan: Plan) -> Partition:
-    """What the Python call of a plan returns."""
+    starts = Starts(init, restarts, seed, chooses_k=True) if method == "kmeans" else None
+    plan = Plan(method, starts, rule, references)
     with PythonCall():
-        return cluster(dataset_of(points, MAX_ROWS[plan.method]), k, plan, SERIAL)
+        return cluster(dataset_of(points, MAX_ROWS[method]), k, plan, SERIAL)
 
 
 # == Errors and messages ================================================================
@@ -1686,10 +1694,10 @@ class Dataset:
         return {
             "Read": f"{self.n} rows",
             "Coordinates": names,
-            "Distances": self.units() and f"in {self.units()}",
+            "Distances": self.scaling_in_words() and f"in {self.scaling_in_words()}",
         }
 
-    def units(self) -> str:
+    def scaling_in_words(self) -> str:
         """The scaling in words, if there is any."""
         if self.scaling is None:
             return ""
@@ -1738,8 +1746,7 @@ def are_classes(labels: Cells) -> bool:
 class Scaling:
     """A change of units: perhaps x becomes log(1 + x), and then (x - origin) / length.
 
-    Each column has its own origin and length. The logarithm is signed: a negative x becomes -log(1
-    - x).
+    Each column has its own origin and length. A negative x has the logarithm -log(1 - x).
     """
 
     def __init__(self, columns: Columns, kind: str, takes_logs: bool):
@@ -1854,7 +1861,7 @@ def dataset_of(points: object, max_rows: int = MAX_VALUES, like: Dataset | None 
     wanted: Rows = range(len(frame.columns))
     if like and are_comparable(like.names, frame.names):
         wanted = positions_of(like.names, frame.names)
-    scaling = scaling_of(like, len(wanted)) if like else None
+    scaling = inherited_scaling(like, len(wanted)) if like else None
     names = [frame.names[t] for t in wanted] if frame.names else ()
     values = list(map(frame.numbers_in, wanted))
     if isinstance(points, Dataset):
@@ -1862,7 +1869,7 @@ def dataset_of(points: object, max_rows: int = MAX_VALUES, like: Dataset | None 
     return Dataset(values, names, frame.index, scaling=scaling)
 
 
-def scaling_of(like: Dataset, d: int) -> Scaling | None:
+def inherited_scaling(like: Dataset, d: int) -> Scaling | None:
     """The scaling for new rows of d coordinates. They must have as many as the clustered ones."""
     if d != like.d:
         raise InputError(
@@ -1881,32 +1888,33 @@ class Frame:
         if shape := getattr(source, "shape", ()):
             check_size(prod(shape))
             check_rows(shape[0], max_rows)
+        pairs, index = columns_and_index(source)
         self.names: Cells = ()
         self.columns: Sequence[Sequence[object]]
         self.arrays: Sequence[object] = ()  # The columns as a library holds them, with their types.
         if isinstance(source, Dataset):
             self.names, self.columns = source.names, source.values
-        elif pairs := [pair for pair in named_columns(source) if not is_index(pair[0], source)]:
+        elif pairs:
             self.names = [str(name) for name, _ in pairs]
             self.arrays = [array for _, array in pairs]
-            self.columns = [items_of(with_times_as_text(array)) for array in self.arrays]
+            self.columns = list(map(items_of, self.arrays))
         else:
             rows = rows_of(source, max_rows)
             self.names = names_in_rows(rows)
             self.columns = list(zip(*rows))
         if not self.columns[0]:
             raise InputError("the points must be rows of numbers, but there are none")
-        self.index = index_of(source) or range(len(self.columns[0]))
+        self.index = index or range(len(self.columns[0]))
 
     def numbers_in(self, t: int) -> Floats:
         """Column t's values. Each must be a number within range."""
         cells = self.columns[t]
-        values = floats_of(cells)
+        values = doubles_if_numbers(cells)
         if values and in_range(values):
             return values
-        row = next(i for i, cell in enumerate(cells) if not in_range([float_of(cell)]))
+        row = next(i for i, cell in enumerate(cells) if not in_range([number_or_nan(cell)]))
         where = f"row {self.index[row]}, column {repr(self.names[t]) if self.names else t}"
-        if abs(float_of(cells[row])) > MAX_MAGNITUDE or is_integer(cells[row]):
+        if abs(number_or_nan(cells[row])) > MAX_MAGNITUDE or is_integer(cells[row]):
             fault = f"is not a finite number within {MAX_MAGNITUDE:g} of 0"
         else:
             fault = "is not a number; kmeans.load() leaves out text, and can skip incomplete rows"
@@ -1922,23 +1930,44 @@ class Frame:
         first = next(filterfalse(is_gap, column), None)
         if type(first).__name__ in ("bool", "bool_"):
             return CATEGORIES
-        return NUMBERS if floats_of([first]) else OTHER
+        return NUMBERS if doubles_if_numbers([first]) else OTHER
 
     def amounts_in(self, t: int) -> Sequence[object]:
         """Column t, with any dates and durations in seconds."""
-        return list(map(amount_of, items_of(self.arrays[t]) if self.arrays else self.columns[t]))
+        from calendar import timegm
+        from datetime import date, datetime, timedelta
+
+        def amount_of(value: object) -> object:
+            """A date counts from 1970. What is neither a date nor a duration stays as it is."""
+            if isinstance(value, datetime) and not is_gap(value):
+                return timegm(value.utctimetuple()) + value.microsecond / 1e6
+            if type(value) is date:
+                return timegm(value.timetuple())
+            return value.total_seconds() if isinstance(value, timedelta) else value
+
+        array = self.arrays[t] if self.arrays else self.columns[t]
+        return list(map(amount_of, items_of(array, times_as_text=False)))
 
 
-def named_columns(source: Any) -> list[tuple[object, object]]:
-    """The name and the content of each column, if the source is a frame; or else none."""
+def columns_and_index(source: Any) -> tuple[list[tuple[object, object]], Sequence[object]]:
+    """A frame's columns, each after its name, and the keys of its index. Other sources have none.
+
+    Arrow stores a pandas index among its columns, and polars may have them from there.
+    """
     kind = type(source)  # A pandas frame's own attributes include its columns.
+    pairs, index_names = [], []
+    if hasattr(kind, "iloc"):  # From pandas. A Series has an index, but no columns.
+        pairs, index = list(source.items()) if hasattr(kind, "columns") else [], source.index
+        is_range = hasattr(index, "step")
+        return pairs, range(index.start, index.stop, index.step) if is_range else keys_in([index])
     if hasattr(kind, "get_columns"):  # From polars.
-        return list(zip(source.columns, source.get_columns()))
-    if hasattr(kind, "column_names"):  # From pyarrow.
-        return list(zip(source.column_names, source.columns))
-    if hasattr(kind, "iloc") and hasattr(kind, "columns"):  # From pandas.
-        return list(source.items())
-    return []
+        pairs = list(zip(source.columns, source.get_columns()))
+    elif hasattr(kind, "column_names"):  # From pyarrow.
+        pairs = list(zip(source.column_names, source.columns))
+        index_names = (source.schema.pandas_metadata or {}).get("index_columns", [])
+    are_index = [name in index_names or name.startswith("__index_level_") for name, _ in pairs]
+    levels = [array for _, array in compress(pairs, are_index)]
+    return list(compress(pairs, map(not_, are_index))), keys_in(levels)
 
 
 def declared_type(array: Any) -> str:
@@ -1946,29 +1975,12 @@ def declared_type(array: Any) -> str:
     name = str(array.dtype if hasattr(array, "dtype") else array.type).lower()
     if name.startswith(("categor", "enum", "dictionary")):
         return CATEGORIES
-    return OTHER if kind_of(array) in TIME_KINDS else ""
+    return OTHER if numpy_kind(array) in TIME_KINDS else ""
 
 
-def with_times_as_text(array: Any) -> object:
-    """A pandas column of dates or durations as text, which is three times as quick to list."""
-    return array.astype(str) if kind_of(array) in TIME_KINDS else array
-
-
-def is_index(name: object, source: Any) -> bool:
-    """Whether a frame's column is a pandas index that went through Arrow."""
-    notes = source.schema.pandas_metadata if hasattr(type(source), "column_names") else None
-    return str(name).startswith("__index_level_") or bool(notes and name in notes["index_columns"])
-
-
-def index_of(source: Any) -> Sequence[object]:
-    """The keys of a frame's index, as whole numbers or else as text. Other sources have none."""
-    if not hasattr(type(source), "iloc"):
-        levels = [column for name, column in named_columns(source) if is_index(name, source)]
-        keys = list(zip(*map(items_of, levels))) if len(levels) != 1 else items_of(levels[0])
-    elif hasattr(source.index, "step"):
-        return range(source.index.start, source.index.stop, source.index.step)
-    else:
-        keys = items_of(with_times_as_text(source.index))
+def keys_in(levels: Sequence[object]) -> Sequence[object]:
+    """Each row's key in an index of these columns, as a whole number or else as text."""
+    keys = items_of(levels[0]) if len(levels) == 1 else list(zip(*map(items_of, levels)))
     return keys if set(map(type, keys)) == {int} else as_cells(keys)
 
 
@@ -1985,8 +1997,10 @@ def names_in_rows(rows: Sequence[Any]) -> Cells:
     return list(map(str, orders.pop()))
 
 
-def items_of(array: Any) -> Any:
+def items_of(array: Any, times_as_text: bool = True) -> Any:
     """A library's array or column as a list. Anything else stays as it is."""
+    if times_as_text and numpy_kind(array) in TIME_KINDS:  # That is three times as quick.
+        array = array.astype(str)
     for method in ("tolist", "to_list", "to_pylist"):
         if hasattr(array, method):
             return getattr(array, method)()
@@ -2004,28 +2018,21 @@ def as_cells(values: Iterable[object]) -> Cells:
     return [x if type(x) is str else cell_of(x) for x in values]
 
 
+def as_plain(values: Sequence[object]) -> Sequence[object]:
+    """The values, or their text if a pickle of them could need a library."""
+    is_plain = set(map(type, values)) <= {str, int, float, bool, type(None)}
+    return values if is_plain else as_cells(values)
+
+
 def cell_of(value: object) -> str:
     """A value as text. A number such as 1.125 gets one more 0, so that it cannot mean 1125."""
     cell = str(value)
-    return cell + "0" if cell[-4:-3] == "." and floats_of([value]) else cell
-
-
-def amount_of(value: Any) -> object:
-    """A duration in seconds, or a date in seconds from 1970. Anything else stays as it is."""
-    from calendar import timegm
-
-    if is_gap(value):
-        return None
-    if hasattr(value, "utctimetuple"):
-        return timegm(value.utctimetuple()) + value.microsecond / 1e6
-    if hasattr(value, "timetuple"):
-        return timegm(value.timetuple())
-    return value.total_seconds() if hasattr(value, "total_seconds") else value
+    return cell + "0" if cell[-4:-3] == "." and doubles_if_numbers([value]) else cell
 
 
 def rows_of(points: Any, max_rows: int) -> list[Sequence[object]]:
     """A caller's points as rows of one length, if they are no frame."""
-    if isinstance(points, (str, os.PathLike)) or hasattr(points, "read"):
+    if isinstance(points, (str, os.PathLike)) or hasattr(type(points), "read"):
         raise InputError("the points must be rows of numbers; to read a file, call kmeans.load()")
     if hasattr(points, "nnz") or "sparse" in str(getattr(points, "layout", "")):
         raise InputError("the points are a sparse matrix; make it dense first, as toarray() does")
@@ -2069,15 +2076,15 @@ def may_be_number(value: object) -> bool:
 
     float() would take numpy's dates, text and complex numbers too.
     """
-    return kind_of(value) in ("", "b", "i", "u", "f", "O")
+    return numpy_kind(value) in ("", "b", "i", "u", "f", "O")
 
 
-def kind_of(value: object) -> str:
+def numpy_kind(value: object) -> str:
     """numpy's letter for the value's type, if it has one: O stands for any Python object."""
     return getattr(getattr(value, "dtype", None), "kind", "")
 
 
-def floats_of(cells: Sequence[Any]) -> Floats:
+def doubles_if_numbers(cells: Sequence[Any]) -> Floats:
     """A caller's values as floats, or none unless all are numbers of some kind. Text is not."""
     try:
         return as_doubles(cells) if all(map(may_be_number, one_of_each_type(cells))) else ()
@@ -2085,9 +2092,9 @@ def floats_of(cells: Sequence[Any]) -> Floats:
         return ()
 
 
-def float_of(value: object) -> float:
+def number_or_nan(value: object) -> float:
     """The value as a float if it is a number of any kind, or else nan."""
-    return (floats_of([value]) or [nan])[0]
+    return (doubles_if_numbers([value]) or [nan])[0]
 
 
 def are_comparable(names: Cells, others: Cells) -> bool:
@@ -2145,8 +2152,8 @@ def flagged_lanes(marks: memoryview) -> Rows:
 # call there is one worker, SERIAL, and progress is silent.
 #
 # As in MPI, all the workers run the same code, and meet at each Workers.all_gather(). The parent
-# forks the others, its helpers, in start_helpers(). Each helper works in serve(), and stop() kills
-# them whatever has happened.
+# forks the others, its helpers, in start_helpers(). Each helper works in serve(), and
+# stop_helpers() kills them whatever has happened.
 #   - If a helper fails, it sends the cause, and the parent raises that at its next all_gather().
 #   - If a helper dies, its pipes close, and the parent raises HelperLost at its next all_gather().
 #   - If the parent dies, a helper ends at its next all_gather() or its next report of progress.
@@ -2309,7 +2316,7 @@ def run_in_parallel(size: int, work: Callable[[Workers], T]) -> T:
         start_helpers(size - 1, work, helpers)
         return work(Workers(0, list(helpers.values())).count_workers())
     finally:
-        stop(helpers)
+        stop_helpers(helpers)
 
 
 def start_helpers(
@@ -2366,7 +2373,7 @@ def serve(work: Callable[[Workers], object], workers: Workers, parent: int) -> N
         os._exit(0)
 
 
-def stop(helpers: dict[int, Connection]) -> None:
+def stop_helpers(helpers: dict[int, Connection]) -> None:
     """Kill the helpers, and wait until they are gone."""
     from signal import SIGKILL
 
@@ -2480,6 +2487,7 @@ def split_rows(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
 #
 # The nearest centers of all of a block's points at once, in fixed-point arithmetic with a lane for
 # each point. Only this section and the next shift bits. "The engine" bounds their errors.
+# Uses: Blocks, and the Candidates that the engine hands to it.
 
 STEPS_PER_RADIUS = 2**15  # Coordinates are rounded to steps. A step times a weight must fit a lane.
 MAX_SCORE = 2**30 * 4 // 5  # This leaves room in a lane for errors, and for differences of scores.
@@ -2553,7 +2561,8 @@ class BlockLanes:
         middle, radius = self.block.middle, self.block.radius
         distances = [dist(center, middle) / radius for center in centers.values()]
         farthest = max(distances)
-        score_scale = MAX_SCORE / (farthest * (farthest + 2) + 0.001)  # For one squared radius.
+        # This is the score for one squared radius. The 0.001 keeps it finite if farthest is 0.
+        score_scale = MAX_SCORE / (farthest * (farthest + 2) + 0.001)
         scale = 2 * score_scale / radius / STEPS_PER_RADIUS
         ones = ones_in(len(lanes))
         flags = ones << 31
@@ -3016,7 +3025,9 @@ class Run:
         ]
         wcss = root * root - fsum(parts)
         center_error = max(map(running_sums.mean_error, totals))
-        if wcss > root * (root / 1e3 + 2e8 * sqrt(self.prepared.n) * center_error) + MIN_WCSS:
+        # Cancelling may cost 3 digits, and the centers' errors may change the WCSS by 1e-8 of it.
+        error = 2 * root * sqrt(self.prepared.n) * center_error
+        if wcss > root * root / 1e3 + error / 1e-8 + MIN_WCSS:
             return wcss
         return fsum(self._wcss_terms(self.ids()))
 
@@ -3203,9 +3214,8 @@ class Margins:
         self.lanes = lanes
         self.squares = [(distance / lanes.block.radius) ** 2 for distance in lanes.block.distances]
         self.centers: dict[int, Point] = {}  # By id, where the centers near the block last were.
-        self.movements: dict[
-            int, float
-        ] = {}  # By id, how much its points' margins may have shrunk.
+        # By id, how much the margins of its points may have shrunk.
+        self.movements: dict[int, float] = {}
         self.ids = unpacked(0, lanes.n)
         # For each point, the movement of its cluster at which its margin is used up.
         self.limits = [0.0] * lanes.n
@@ -3224,9 +3234,8 @@ class Margins:
         offset = error - ranking.zero
         half_unit = 0.5 / sqrt(score_scale)
         doubts = []
-        for lane, j, first, second in zip(
-            due, ranking.ids, ranking.best_scores, ranking.second_scores
-        ):
+        ranked = zip(due, ranking.ids, ranking.best_scores, ranking.second_scores)
+        for lane, j, first, second in ranked:
             # The proof's (b**2 - a**2) / (2 * b), with the lanes' error against it in both parts.
             lead = second - first - error
             margin = lead * half_unit / sqrt(squares[lane] * score_scale + second + offset)
@@ -3319,7 +3328,7 @@ def java_float(cell: bytes) -> float:
         return inf
 
 
-def floats(cells: Iterable[bytes], parse: Callable[[bytes], float] = float) -> Floats:
+def parse_all(cells: Iterable[bytes], parse: Callable[[bytes], float] = float) -> Floats:
     """The cells' values, or an empty list unless every one is a number within range."""
     try:
         values = list(map(parse, cells))
@@ -3342,9 +3351,8 @@ def number_pattern(mark: str) -> str:
     digits = f"[0-9]+|{thousands}|{lakhs}"
     decimal = f"(({digits})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?"
     signed = f"([-+{MINUS}]?({before})?|{before}[-{MINUS}]){decimal}({after})?"
-    loss = (
-        f"({before})?[(]({before})?{decimal}({after})?[)]({after})?"  # Accounts write -30 as (30).
-    )
+    # Accounts write -30 as (30).
+    loss = f"({before})?[(]({before})?{decimal}({after})?[)]({after})?"
     zero = f"[{CURRENCIES}] *-|-[{GROUPING_SIGNS}]*[{CURRENCIES}]"  # Accounts write 0 as $-.
     java = r"([0-9]*\.[0-9]+([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)[fFdD]"
     hexadecimal = r"0[xX]([0-9a-fA-F]+\.?|[0-9a-fA-F]*\.[0-9a-fA-F]+)[pP][-+]?[0-9]+[fFdD]?"
@@ -3638,13 +3646,13 @@ class Source:
 
     def __init__(
         self,
-        content: File | Sequence[Cells],
+        content: File | Sequence[Sequence[object]],
         options: ReadingOptions,
         layout: Layout,
         index: Sequence[object],
         left_out: Rows = (),
     ):
-        self.content = content  # A frame's is the cells of each field, but none of the coordinates.
+        self.content = content  # A frame's is its columns, with those of coordinates emptied.
         self.options = options
         self.layout = layout
         self.index = index  # What the user calls each row.
@@ -3698,7 +3706,7 @@ CHUNK_BYTES = 1 << 16  # Labeled rows are split this many bytes at a time, to st
 BATCH_ROWS = 100  # Other tables are split this many rows at a time, for the same reason.
 COMMENT_MARKS = "#%"
 NOTE_STARTS = ("source:", "sources:", "source :", "quelle:", "note:", "notes:", "* ", "\xa9")
-BAD_QUOTES = "0 (unmatched quotes)"  # This is the only cell of a line that could not be split.
+BAD_QUOTES = "(unmatched quotes)"  # This is the only cell of a line that could not be split.
 ARFF_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 
 
@@ -3934,8 +3942,8 @@ def arff_cells(line: str, separator: str) -> list[str]:
 #   5. Whatever stands above the header is a title. With no header, the rows start at the first line
 #      that could_be_row(), so that a damaged first row is an error and not a title.
 #
-# Uses: Tables: cell types; Tables: column names; Tables: options and layout; Tables: lines and
-# rows.
+# Uses: Tables: cell types; Tables: column names; Tables: options and layout;
+# Tables: lines and rows.
 
 SEPARATORS = "\t;|, "  # Among separators that do equally well, the earliest here wins.
 HEAD_LINES = 200  # The head has at most this many lines, not counting comments.
@@ -3983,9 +3991,8 @@ def layout_of(text: bytes, options: ReadingOptions, known_names: Cells) -> tuple
             "write points in their place, or give --label none if they separate cells",
         )
     top = header or next(line for line in head if could_be_row(line, bare))
-    *above, (_, top_cells) = takewhile(
-        lambda line: line[0] <= top.number, lines_of(text, separator, start)
-    )
+    lines = lines_of(text, separator, start)
+    *above, (_, top_cells) = takewhile(lambda line: line[0] <= top.number, lines)
     names: Cells = ()
     start = top.number
     if header:
@@ -3994,9 +4001,8 @@ def layout_of(text: bytes, options: ReadingOptions, known_names: Cells) -> tuple
     # Between spaces, any remark may have a word for each column.
     is_remark = separator == " " and has_comment_mark(top_cells) and not options.header
     has_header = bool(header) and not is_remark
-    layout = Layout(
-        TABLE, separator, bare.width, bare.numeric, start, names, has_header, declared_rows
-    )
+    width, numeric = bare.width, bare.numeric
+    layout = Layout(TABLE, separator, width, numeric, start, names, has_header, declared_rows)
     return layout, [number for number, cells in above if any(cells)]
 
 
@@ -4192,9 +4198,7 @@ def header_of(
     if role == POINT and (comment := commented_header(text, line.number, layout)):
         return comment
     if role == POINT:
-        refuse_misfit_header(
-            [title for title in head if title.number < line.number], layout, is_declared
-        )
+        refuse_misfit_header([x for x in head if x.number < line.number], layout, is_declared)
     if is_declared and not layout.fits(line.cells):
         raise ragged_error(line.number, line.cells, layout)
     if role == IN_DOUBT and not is_declared:
@@ -4387,9 +4391,9 @@ class Field:
     def __init__(self, pieces: Iterable[str], allows_suffixes: bool):
         """The pieces come from pack(). allows_suffixes lets Java's 5f and 2d be numbers."""
         self._packed = encoded("\0".join(["", *pieces, ""]))
-        self.parsed = self._floats()  # The values, if float() takes every cell.
+        self.parsed = self._parsed_by()  # The values, if float() takes every cell.
         if allows_suffixes and not self.parsed:
-            self.parsed = self._floats(java_float)
+            self.parsed = self._parsed_by(java_float)
         if not self.parsed and (unit := common_unit(self._first_cells())):
             self._drop_unit(unit)
 
@@ -4405,18 +4409,18 @@ class Field:
         self._packed = encoded(self.pack(["", *map(str.strip, self.cells()), ""]))
         for ending in endings:
             self._packed = self._packed.replace(encoded(ending) + b"\0", b"\0")
-        self.parsed = self._floats()
+        self.parsed = self._parsed_by()
 
     @staticmethod
     def pack(cells: Cells) -> str:
         return "\0".join(cells)
 
-    def _floats(self, parse: Callable[[bytes], float] = float) -> Floats:
+    def _parsed_by(self, parse: Callable[[bytes], float] = float) -> Floats:
         """The values, if parse() takes every cell. Text fails at the first, which saves a split."""
-        packed = self._packed.replace(b"_", b"!")  # Python takes 1_0 for a number.
-        if not floats([packed[1 : packed.index(b"\0", 1)]], parse):
+        text = self._packed.replace(b"_", b"!")  # Python takes 1_0 for a number.
+        if not parse_all([text[1 : text.index(b"\0", 1)]], parse):
             return ()
-        return as_doubles(floats(packed[1:-1].split(b"\0"), parse))
+        return as_doubles(parse_all(text[1:-1].split(b"\0"), parse))
 
     def cells(self) -> Cells:
         return decoded(self._packed[1:-1]).split("\0")
@@ -4467,14 +4471,14 @@ class Field:
         But a 0 before a mark makes a spelling of its own, since 0,123 cannot be thousands. Without
         with_words, most cells that start with a letter are left out.
         """
-        packed = self._packed
-        yield decoded(packed[1 : packed.index(b"\0", 1)])  # Callers often need only this one.
-        spellings = packed.replace(b"0.", b"\1.").replace(b"0,", b"\1,").translate(ANY_DIGIT)
+        text = self._packed
+        yield decoded(text[1 : text.index(b"\0", 1)])  # Callers often need only this one.
+        spellings = text.replace(b"0.", b"\1.").replace(b"0,", b"\1,").translate(ANY_DIGIT)
         at = 0
         for spelling in islice(dict.fromkeys(spellings[1:-1].split(b"\0")), 1, None):
             if with_words or not spelling[:1].isalpha():
                 at = spellings.index(b"\0" + spelling + b"\0", at) + 1
-                yield decoded(packed[at : at + len(spelling)])
+                yield decoded(text[at : at + len(spelling)])
 
     def values(self, mark: str, examples: Cells) -> tuple[Floats, Rows]:
         """The values, with 0 for a missing one, and the rows that are missing.
@@ -4492,26 +4496,25 @@ class Field:
                 row = cells.index(word, row)
                 cells[row] = b"0"
                 missing.append(row)
-        return as_doubles(floats(cells)), missing
+        return as_doubles(parse_all(cells)), missing
 
 
 class NumberField(Field):
     """A frame's column of numbers. They need no parsing, and so are not packed."""
 
-    _packed = (
-        b"\0\0"  # There is no text, so no decimal mark is in doubt, and no cell names a total.
-    )
+    # There is no text, so no decimal mark is in doubt, and no cell names a total.
+    _packed = b"\0\0"
 
     def __init__(self, numbers: Sequence[object]):
         """parsed is empty if all are missing, or if any other is not a number within range."""
         self._numbers = numbers
-        self.parsed = floats_of(numbers)
+        self.parsed = doubles_if_numbers(numbers)
         if not (self.parsed and in_range(self.parsed)):
             self.missing = list(compress(count(), map(is_gap, numbers)))
             filled = list(numbers)
             for row in self.missing:
                 filled[row] = 0
-            self.parsed = floats_of(filled)
+            self.parsed = doubles_if_numbers(filled)
         if len(self.missing) == len(numbers) or not in_range(self.parsed):
             self.parsed = ()
 
@@ -4605,9 +4608,7 @@ class ValueReader:
     def _mark_of_the_others(self, f: int) -> str:
         """The decimal mark for a field whose own cells could be read either way."""
         if self._usual_mark is None:
-            marks = (
-                decimal_mark(self.fields[other].one_per_spelling()) for other in self.coordinates
-            )
+            marks = (decimal_mark(self.fields[g].one_per_spelling()) for g in self.coordinates)
             self._usual_mark = next(filter(None, marks), "")
         separator = self.layout.separator
         if not self._usual_mark and separator != ",":
@@ -4701,7 +4702,8 @@ class ValueReader:
 # == Tables: columns ====================================================================
 #
 # Which fields are the coordinates, and which is the label.
-# Uses: Tables: cell types; Tables: column names; Tables: options and layout.
+# Uses: Tables: cell types; Tables: column names; Tables: options and layout;
+# Tables: fields and values; Tables: the Table.
 
 # An unnamed first column may be a key if its range is this many times that of any other.
 KEY_RANGE_FACTOR = 1000
@@ -4737,10 +4739,9 @@ def matched_fields(like: Table | None, layout: Layout) -> Rows:
     """
     if like is None:
         return []
-    both_have_headers = layout.has_header and like.layout.has_header
-    if layout.names != like.layout.names and (
-        both_have_headers or {*like.names} <= {*layout.names}
-    ):
+    # A remark's words count as names only if all the clustered columns are among them.
+    have_names = layout.has_header and like.layout.has_header or {*like.names} <= {*layout.names}
+    if have_names and layout.names != like.layout.names:
         return positions_of(like.names, layout.all_names())
     return like.coordinates if layout.width == like.layout.width else []
 
@@ -4922,9 +4923,7 @@ def is_named_average(columns: Iterable[tuple[float, Floats]]) -> bool:
     matches: list[bool] = []
     for value, others in columns:
         if min(others) < max(others):  # A constant column tells nothing.
-            decimals = next(
-                (i for i in range(MAX_DECIMALS) if round(value, i) == value), MAX_DECIMALS
-            )
+            decimals = sum(round(value, i) != value for i in range(MAX_DECIMALS))
             is_mean = abs(mean_of(others) - value) <= 0.51 / 10**decimals
             matches.append(is_mean and min(others) < value < max(others))
     return 2 * sum(matches) > len(matches)
@@ -4956,7 +4955,9 @@ class Table(Dataset):
         self.coordinates = coordinates  # The numbers of the fields that are coordinates.
         self.label = label  # The number of the field that is the label.
         self.labels_are_fractions = labels_are_fractions
-        scaling = scaling_of(like, len(values)) if like else source.options.scaling_for(values)
+        scaling = (
+            inherited_scaling(like, len(values)) if like else source.options.scaling_for(values)
+        )
         names = list(map(source.layout.name, coordinates))
         title = source.content.title if isinstance(source.content, File) else ""
         super().__init__(values, names, source.index, kept, scaling, title)
@@ -4966,9 +4967,8 @@ class Table(Dataset):
         super().__setstate__(state)
         if "fields" in state:
             old = vars(self)
-            content = (
-                File(self.title, old["source"]) if isinstance(self.source, bytes) else old["source"]
-            )
+            text = old["source"]
+            content = File(self.title, text) if isinstance(text, bytes) else text
             self.source = Source(content, old["options"], self.layout, self.index, old["left_out"])
             self.coordinates, self.layout.has_header = old.pop("fields"), bool(self.layout.names)
 
@@ -4995,10 +4995,8 @@ class Table(Dataset):
         }
 
     def facts_in_one_line(self) -> str:
-        facts = self.facts().items()
-        return "; ".join(
-            [f"{name.lower()}: {printable(fact, 200)}" for name, fact in facts if fact]
-        )
+        facts = [(name.lower(), printable(fact, 200)) for name, fact in self.facts().items()]
+        return "; ".join([f"{name}: {fact}" for name, fact in facts if fact])
 
     def batches(self) -> Iterator[Sequence[Cells]]:
         """Some of the source's rows at a time, as the cells of each field."""
@@ -5012,9 +5010,8 @@ class Table(Dataset):
                 cells = decoded(b" ".join(chunk.split())).split(" ")
                 yield [cells[field::width] for field in range(width)]
         else:
-            yield from RowReader(
-                content.text, self.layout, self.source.options.skip_missing
-            ).batches()
+            reader = RowReader(content.text, self.layout, self.source.options.skip_missing)
+            yield from reader.batches()
 
     def cells_in(self, field: int) -> Cells:
         """A field's cell in each row that was kept."""
@@ -5050,11 +5047,9 @@ class Table(Dataset):
 # == Reading ============================================================================
 #
 # From a file or a frame to a Table. The first assignment's labeled rows have a quick way of their
-# own, labeled_table(). Any other file gets a Layout, is split into fields, and goes through
-# table_of(), as a frame does.
-# Uses: Tables: cell types; Tables: options and layout; Tables: lines and rows; Tables: separator
-# and header; Tables: fields and values; Tables: columns; Tables: totals and averages; Tables: the
-# Table.
+# own, read_labeled_rows(). Any other file gets a Layout, is split into fields, and goes through
+# checked_table(), as a frame does.
+# Uses: all the sections on tables, but for that on column names.
 
 NON_WHITESPACE = bytes(range(256)).translate(None, b" \t\n\r\v\f")
 # For counting values, this turns what can end a cell into a space, and each digit into 0.
@@ -5063,21 +5058,21 @@ VALUE_STARTS = bytes.maketrans(b"\t\n\r\v\f,;|123456789", b"        000000000")
 BEFORE_DIGITS = b"\"'+-.(%$" + bytes(range(128, 256))
 
 
-def table_from(source: object, options: ReadingOptions, like: Table | None = None) -> Table:
+def read_source(source: object, options: ReadingOptions, like: Table | None = None) -> Table:
     """The table in a path, an open file or a frame. New rows get like's columns and scaling."""
     if isinstance(source, (str, os.PathLike)):
         with open(source, "rb") as stream:
-            return table_from(stream, options, like)
-    if hasattr(source, "read") and not named_columns(source):
+            return read_source(stream, options, like)
+    if hasattr(source, "read") and not hasattr(source, "shape"):  # A frame may have such a column.
         title = os.path.basename(str(getattr(source, "name", "")))
-        return file_table(File(title, content_of(source.read)), options, like)
-    return frame_table(Frame(source), options, like)
+        return read_file(File(title, content_of(source.read)), options, like)
+    return read_frame(Frame(source), options, like)
 
 
 def new_points(source: object, like: Dataset) -> Dataset:
     """A caller's new rows, in the columns and the scaling of like."""
     if isinstance(like, Table) and not isinstance(source, Dataset):
-        return table_from(source, like.source.options, like)
+        return read_source(source, like.source.options, like)
     return dataset_of(source, like=like)
 
 
@@ -5091,7 +5086,7 @@ def content_of(read: Callable[[int], bytes | str]) -> bytes:
     return content.getvalue()
 
 
-def file_table(file: File, options: ReadingOptions, like: Table | None) -> Table:
+def read_file(file: File, options: ReadingOptions, like: Table | None) -> Table:
     """The table in a file: as labeled rows if it can be, or else by the rules for tables."""
     text = file.text
     if not text or text.isspace():
@@ -5099,14 +5094,14 @@ def file_table(file: File, options: ReadingOptions, like: Table | None) -> Table
     if len(text) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
         check_size(text.translate(VALUE_STARTS, BEFORE_DIGITS).count(b" 0"))
     is_table = options.says_table() or like and 0 in like.coordinates
-    if not is_table and (table := labeled_table(file, options, like)):
+    if not is_table and (table := read_labeled_rows(file, options, like)):
         return table
     if b"\0" in text:
         raise InputError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
-    return text_table(file, options, like)
+    return read_text_table(file, options, like)
 
 
-def labeled_table(file: File, options: ReadingOptions, like: Table | None) -> Table | None:
+def read_labeled_rows(file: File, options: ReadingOptions, like: Table | None) -> Table | None:
     """Read the first assignment's "label x y ...". Return None if the file is some other table."""
     text = file.text
     first_line = next(chunks_of(text)).splitlines()[0]
@@ -5157,9 +5152,9 @@ def labeled_values(text: bytes, width: int) -> tuple[Floats, Floats] | None:
         cells = chunk.replace(b"_", b"!").split()  # Python takes 1_0 for a number; Java does not.
         if not has_width(chunk, len(cells), width):
             return None
-        labels += as_doubles(floats(cells[::width], lambda cell: float(cell.rstrip(b",;"))))
+        labels += as_doubles(parse_all(cells[::width], lambda cell: float(cell.rstrip(b",;"))))
         del cells[::width]
-        numbers = floats(cells) or floats(cells, java_float)
+        numbers = parse_all(cells) or parse_all(cells, java_float)
         if not numbers:
             return None
         values += as_doubles(numbers)
@@ -5174,13 +5169,12 @@ def has_width(chunk: bytes, cells: int, width: int) -> bool:
     return set(map(len, map(bytes.split, chunk.splitlines()))) <= {0, width}
 
 
-def text_table(file: File, options: ReadingOptions, like: Table | None) -> Table:
+def read_text_table(file: File, options: ReadingOptions, like: Table | None) -> Table:
     """The table in a file that does not have labeled rows."""
     layout, titles = layout_of(file.text, options, like.layout.names if like else ())
     reader = RowReader(file.text, layout, options.skip_missing)
-    allows_suffixes = (
-        layout.separator.isspace() and not layout.has_header
-    )  # Labeled rows may have 5f.
+    # Rows like the labeled ones may have Java's suffixes, as in 5f.
+    allows_suffixes = layout.separator.isspace() and not layout.has_header
     pieces = [list(map(Field.pack, batch)) for batch in reader.batches()]
     fields = [Field(own, allows_suffixes) for own in zip(*pieces)]
     del pieces
@@ -5188,25 +5182,23 @@ def text_table(file: File, options: ReadingOptions, like: Table | None) -> Table
     if not lines or layout.declared_rows not in ("", str(len(lines))):
         wanted = layout.declared_rows or "1 or more"
         raise InputError(f"line {layout.start - 1} is followed by {len(lines)} rows, not {wanted}")
-    while (
-        layout.form == TABLE and fields[-1].is_blank() and not any(layout.names[len(fields) - 1 :])
-    ):
-        fields.pop()  # This empty field comes from a separator at the end of each line.
+    if layout.form == TABLE:
+        while fields[-1].is_blank() and not any(layout.names[len(fields) - 1 :]):
+            fields.pop()  # This empty field comes from a separator at the end of each line.
     layout = Layout(**vars(layout) | {"width": len(fields), "names": layout.names[: len(fields)]})
     coordinates = matched_fields(like, layout) or coordinates_of(fields, layout, options)
     left_out = sorted([*titles, *reader.left_out])
     source = Source(file, options, layout, range(1, len(lines) + 1), left_out)
-    return table_of(source, like, fields, coordinates, lines)
+    return checked_table(source, like, fields, coordinates, lines)
 
 
-def frame_table(frame: Frame, options: ReadingOptions, like: Table | None) -> Table:
+def read_frame(frame: Frame, options: ReadingOptions, like: Table | None) -> Table:
     """The table in a caller's frame. Its types say which columns hold numbers, as in ARFF."""
     fields = [field_of(column, frame.type_of(f)) for f, column in enumerate(frame.columns)]
     numeric = [f for f, field in enumerate(fields) if field.parsed]
-    layout = Layout(
-        TABLE, ",", len(fields), numeric, names=frame.names, has_header=bool(frame.names)
-    )
-    if like and like.d == len(fields) and not frame.names:
+    names = frame.names
+    layout = Layout(TABLE, ",", len(fields), numeric, names=names, has_header=bool(names))
+    if like and like.d == len(fields) and not names:
         coordinates: Rows = range(like.d)  # These are bare points, as centers are.
     else:
         coordinates = matched_fields(like, layout) or coordinates_of(fields, layout, options)
@@ -5214,11 +5206,11 @@ def frame_table(frame: Frame, options: ReadingOptions, like: Table | None) -> Ta
         if isinstance(fields[f], NominalField):  # The caller has asked for it.
             fields[f] = field_of(frame.amounts_in(f), NUMBERS)
     taken = set(coordinates)
-    cells = [() if f in taken else field.cells() for f, field in enumerate(fields)]
-    return table_of(Source(cells, options, layout, frame.index), like, fields, coordinates)
+    cells = [() if f in taken else as_plain(column) for f, column in enumerate(frame.columns)]
+    return checked_table(Source(cells, options, layout, frame.index), like, fields, coordinates)
 
 
-def table_of(
+def checked_table(
     source: Source, like: Table | None, fields: list[Field], coordinates: Rows, lines: Rows = ()
 ) -> Table:
     """Check the coordinates' values, and choose the label. A file gives each row's line number."""
@@ -5269,12 +5261,12 @@ def components(data: Dataset) -> list[Component]:
     ]
     matrix = gram_matrix(centered)
     share, vector = top_eigenpair(matrix, seeded_random("first"))
-    first = Component(weights_of(vector, centered), share)
+    first = Component(column_weights(vector, centered), share)
     if share > MAX_DEFLATED_SHARE:
         return beside_dominant(first, centered, [hypot(*xs) / total for xs in data.columns])
     matrix = [minus(row, share * x, vector) for row, x in zip(matrix, vector)]
     share, vector = top_eigenpair(matrix, seeded_random("second"))
-    return [first, Component(weights_of(vector, centered), share)]
+    return [first, Component(column_weights(vector, centered), share)]
 
 
 def beside_dominant(first: Component, centered: Columns, lengths: Floats) -> list[Component]:
@@ -5283,7 +5275,7 @@ def beside_dominant(first: Component, centered: Columns, lengths: Floats) -> lis
     The first is taken out of the columns themselves, and what is left is scaled up. A column counts
     as 0 if only rounding is left of it. That goes by the columns' lengths before centering.
     """
-    scores = unit([dot(point, first.weights) for point in zip(*centered)])
+    scores = normalized([dot(point, first.weights) for point in zip(*centered)])
     slopes = [dot(xs, scores) for xs in centered]
     first = Component(slopes, first.share)  # This is right in its smallest weights too.
     score_length = hypot(*map(mul, slopes, lengths))
@@ -5297,7 +5289,7 @@ def beside_dominant(first: Component, centered: Columns, lengths: Floats) -> lis
         return [first, Component([0.0] * len(rest), 0)]
     rest = [as_doubles([x / total for x in xs]) for xs in rest]
     share, vector = top_eigenpair(gram_matrix(rest), seeded_random("second"))
-    weights = perpendicular(weights_of(vector, rest), [first.weights])
+    weights = perpendicular(column_weights(vector, rest), [first.weights])
     return [first, Component(weights, share * total * total)]
 
 
@@ -5309,9 +5301,8 @@ def gram_matrix(columns: Columns) -> Columns:
     n, d = len(columns[0]), len(columns)
     step = CHUNK_VALUES // min(n, d) + 1
     if d <= n:
-        return cross_products(
-            ([tuple(xs[i : i + step]) for xs in columns] for i in range(0, n, step)), d
-        )
+        chunks = ([tuple(xs[i : i + step]) for xs in columns] for i in range(0, n, step))
+        return cross_products(chunks, d)
     return cross_products((list(zip(*columns[t : t + step])) for t in range(0, d, step)), n)
 
 
@@ -5332,7 +5323,7 @@ def cross_products(chunks: Iterable[Points], size: int) -> Columns:
     return [row + [later[i] for later in lower[i + 1 :]] for i, row in enumerate(lower)]
 
 
-def weights_of(eigenvector: Floats, columns: Columns) -> Floats:
+def column_weights(eigenvector: Floats, columns: Columns) -> Floats:
     """A weight for each column, from an eigenvector of their gram_matrix()."""
     if len(eigenvector) == len(columns):
         return eigenvector
@@ -5350,16 +5341,14 @@ def top_eigenpair(matrix: Columns, random: Callable[[], float]) -> tuple[float, 
     diagonal: list[float] = []
     off_diagonal: list[float] = []
     while True:
-        basis.append(unit(vector))
+        basis.append(normalized(vector))
         vector = [dot(row, basis[-1]) for row in matrix]
         diagonal.append(dot(vector, basis[-1]))
         vector = perpendicular(vector, basis)
         value, coefficients = top_tridiagonal_eigenpair(diagonal, off_diagonal)
         off_diagonal.append(hypot(*vector))
-        if (
-            len(basis) == len(matrix)
-            or off_diagonal[-1] * abs(coefficients[-1]) <= LANCZOS_TOLERANCE * value
-        ):
+        residual = off_diagonal[-1] * abs(coefficients[-1])
+        if len(basis) == len(matrix) or residual <= LANCZOS_TOLERANCE * value:
             return value, [dot(coefficients, entries) for entries in zip(*basis)]
 
 
@@ -5385,7 +5374,7 @@ def top_tridiagonal_eigenpair(diagonal: Floats, off_diagonal: Floats) -> tuple[f
     vector = [1.0]
     for entry, pivot in zip(off_diagonal, pivots(high)[1:]):
         vector.append(vector[-1] * entry / pivot)
-    return high, unit(vector)
+    return high, normalized(vector)
 
 
 def dot(a: Floats, b: Floats) -> float:
@@ -5398,14 +5387,14 @@ def minus(a: Floats, factor: float, b: Floats) -> list[float]:
     return [x - factor * y for x, y in zip(a, b)]
 
 
-def unit(vector: Floats) -> Floats:
+def normalized(vector: Floats) -> Floats:
     length = hypot(*vector)
     return [x / length for x in vector]
 
 
-def perpendicular(vector: Floats, units: list[Floats]) -> Floats:
+def perpendicular(vector: Floats, directions: list[Floats]) -> Floats:
     """The vector without its parts along these unit vectors, which must be orthogonal."""
-    for direction in 2 * units:  # Twice, so that rounding leaves no trace of them.
+    for direction in 2 * directions:  # Twice, so that rounding leaves no trace of them.
         vector = minus(vector, dot(vector, direction), direction)
     return vector
 
@@ -5413,7 +5402,7 @@ def perpendicular(vector: Floats, units: list[Floats]) -> Floats:
 # == Cluster statistics =================================================================
 #
 # The figures that tell what sets each cluster apart, and how well the clusters match known classes.
-# Uses: The plain loops; Tables: the Table.
+# Uses: The plain loops; Results; Tables: options and layout; Tables: the Table.
 
 MAX_EXAMPLES = 3  # This many columns are named for a cluster or a component, and this many rows.
 TELLING_INDEX = 0.1  # Under this adjusted Rand index, classes that were only guessed are not shown.
@@ -5425,7 +5414,7 @@ def contrasts_of(result: Clustering) -> dict[int, Floats]:
     A contrast is the cluster's mean less the mean of the other rows, in standard deviations.
     """
     data = result.data
-    usual = [
+    usual = [  # A deviation under 1e-13 of the mean is only rounding, and gives no contrast.
         (mean, spread / sqrt(data.n - 1) if spread > 1e-13 * abs(mean) * sqrt(data.n) else inf)
         for mean, spread in zip(data.mean, data.spreads)
     ]
@@ -5458,7 +5447,7 @@ def central_rows(result: Clustering, number: int) -> dict[int, Rows]:
     for j, rows in result.members.items():
         limit = nsmallest(number, map(distances.__getitem__, rows))[-1] * TIE_FACTOR
         near = [row for row in rows if distances[row] <= limit]
-        central[j] = sorted(near[:100], key=exact_distance)[:number]
+        central[j] = sorted(near[:100], key=exact_distance)[:number]  # More would be copies.
     return central
 
 
@@ -5490,16 +5479,15 @@ class ClassCounts:
 
 def classes_are_telling(data: Dataset, rand_index: float) -> bool:
     """Whether to show the classes: the user named their column, or they match the clusters."""
-    return (
-        rand_index >= TELLING_INDEX or isinstance(data, Table) and bool(data.source.options.label)
-    )
+    is_asked_for = isinstance(data, Table) and bool(data.source.options.label)
+    return is_asked_for or rand_index >= TELLING_INDEX
 
 
 # == Ids, table and report ==============================================================
 #
 # The three outputs that programs read.
-# Uses: Results; Tables: cell types; Tables: options and layout; Tables: lines and rows; Tables:
-# separator and header; Reading.
+# Uses: Results; Tables: cell types; Tables: column names; Tables: options and layout;
+# Tables: lines and rows; Tables: separator and header; Tables: the Table.
 
 FORMULA_STARTS = ("=", "+", "-", "@")  # A spreadsheet takes text that starts so for a formula.
 
@@ -5521,7 +5509,7 @@ def report(result: Partition) -> Text:
     yield "".join(map(("%d" + " %r" * data.d + "\n").__mod__, rows))
 
 
-def table_text(table: Table, ids: Ids) -> Text:
+def table_with_ids(table: Table, ids: Ids) -> Text:
     """The file's rows with a last column of ids, under a header. It reads back as the file does."""
     layout = table.layout
     separator = layout.separator.strip(" ") or ","
@@ -5589,7 +5577,8 @@ def quoted(cells: Cells, signs: str) -> Cells:
 #
 # The output that people read, and the notes and cautions for standard error. To add a line to the
 # top of the summary, add an entry in what_was_found().
-# Uses: Choosing the method and k; Results; Tables: options and layout; Cluster statistics.
+# Uses: Starts and restarts; Silhouettes; Choosing the method and k; Results;
+# Tables: options and layout; Tables: the Table; Cluster statistics.
 
 PAGE_WIDTH = 80
 NAME_WIDTH = 18  # The room for the names of the summary's first lines. A longer name widens it.
@@ -5617,10 +5606,8 @@ def what_was_found(result: Clustering, reword: Callable[[str], str]) -> Facts:
     facts = {"Method": method_of(result)}
     if isinstance(result, KMeansResult):
         facts["Passes"] = str(result.passes)
-        if result.starts.restarts > 1:
-            facts["Restarts"] = (
-                f"{result.reached} of {result.starts.restarts} reached the best WCSS"
-            )
+        if (runs := result.starts.restarts) > 1:
+            facts["Restarts"] = f"{result.reached} of {runs} reached the best WCSS"
         else:
             facts["Restarts"] = reword("none; --restarts 10 often finds a lower WCSS")
     facts["Chosen"] = choice_in_words(result)
@@ -5635,9 +5622,8 @@ def what_was_found(result: Clustering, reword: Callable[[str], str]) -> Facts:
     else:
         facts["WCSS"] = f"{result.wcss:.10g}"
         if total := hypot(*result.data.spreads) ** 2:
-            facts["Explained"] = (
-                f"{max(0, 1 - result.wcss / total):.2%} of the total sum of squares"
-            )
+            explained = max(0, 1 - result.wcss / total)
+            facts["Explained"] = f"{explained:.2%} of the total sum of squares"
     if scores := result.silhouettes:
         figure = f"{scores.mean:.2f}, from a sample" if scores.is_sampled else f"{scores.mean:.6f}"
         if isinstance(result, DbscanResult):
@@ -5705,18 +5691,15 @@ def note_on(table: Table) -> str:
 
 def choice_table(choice: Choice) -> str:
     """A row for each k that was tried."""
-    return format_columns(
-        [
-            ("k", [str(k + 1) for k in range(len(choice.wcss))]),
-            ("WCSS", with_equal_decimals(choice.wcss)),
-            (
-                "silhouette",
-                [score_text(each, each.mean) if each else "" for each in choice.silhouettes],
-            ),
-            ("gap", [f"{x:.4f}" for x in choice.gaps]),
-            ("standard error", [f"{x:.4f}" for x in choice.errors]),
-        ]
-    )
+    scores = [score_text(each, each.mean) if each else "" for each in choice.silhouettes]
+    columns = [
+        ("k", [str(k + 1) for k in range(len(choice.wcss))]),
+        ("WCSS", with_equal_decimals(choice.wcss)),
+        ("silhouette", scores),
+        ("gap", [f"{x:.4f}" for x in choice.gaps]),
+        ("standard error", [f"{x:.4f}" for x in choice.errors]),
+    ]
+    return format_columns(columns)
 
 
 def cluster_table(result: Clustering) -> str:
@@ -5891,7 +5874,7 @@ class Box:
         return is_across and self.top <= other.top and other.bottom <= self.bottom
 
 
-def width_of(words: str, size: float = 12) -> float:
+def text_width(words: str, size: float = 12) -> float:
     """About how wide a text is drawn, erring on the wide side."""
     return size * sum(LETTER_WIDTHS.get(c, 0.64 if c < "\u1100" else 1) for c in words)
 
@@ -5913,15 +5896,12 @@ class Picture:
         left, top = floor(self.extent.left) - 16, floor(self.extent.top) - 16
         width, height = ceil(self.extent.right) + 16 - left, ceil(self.extent.bottom) + 16 - top
         size = f'width="{width}" height="{height}"'
-        return "\n".join(
-            [
-                f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}">',
-                f'<rect {size} fill="#fff"/>',
-                f'<g transform="translate({-left} {-top})" font-family="sans-serif">',
-                *self.parts,
-                "</g></svg>\n",
-            ]
-        )
+        opening = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}">',
+            f'<rect {size} fill="#fff"/>',
+            f'<g transform="translate({-left} {-top})" font-family="sans-serif">',
+        ]
+        return "\n".join([*opening, *self.parts, "</g></svg>\n"])
 
     def _repr_svg_(self) -> str:
         return str(self)
@@ -5965,7 +5945,7 @@ class Picture:
     ) -> None:
         """Write words with their start, middle or end at x, and the middle of their height at y."""
         words = printable(words, 130)
-        width = width_of(words, size * 1.12 if bold else size)
+        width = text_width(words, size * 1.12 if bold else size)
         before = {"start": 0, "middle": width / 2, "end": width}[anchor]
         if upright:
             self.cover(Box(x - size / 2, y + before - width, size, width))
@@ -6044,12 +6024,11 @@ class Axis:
         They are at round values, as close together as room(text) allows.
         """
         low = self.middle - self.span / 2
+        high = low + self.span
         power = 10.0 ** floor(log10(self.span) - 1)
         ticks: dict[str, float] = {}
         for step in [m * power for m in (1, 2, 5, 10, 20, 50) if self.name]:
-            values = [
-                m * step for m in range(ceil(low / step), floor((low + self.span) / step) + 1)
-            ]
+            values = [m * step for m in range(ceil(low / step), floor(high / step) + 1)]
             ticks = {f"{x:.13g}": self.at(x) for x in values if x % 1 == 0 or not self.is_whole}
             if max(map(room, ticks), default=0) < abs(step / self.span * self.length):
                 break
@@ -6064,7 +6043,7 @@ class Panel:
         x.start, x.length = box.left, box.right - box.left
         y.start, y.length = box.bottom, box.top - box.bottom
         picture.rectangle(box)
-        for words, at in x.ticks(lambda words: width_of(words, 11) + 24).items():
+        for words, at in x.ticks(lambda words: text_width(words, 11) + 24).items():
             picture.line([(at, box.bottom), (at, box.bottom + 5)])
             picture.text(at, box.bottom + 14, words, "middle", 11)
         for i, words in enumerate(x.name):
@@ -6073,7 +6052,7 @@ class Panel:
         for words, at in ticks.items():
             picture.line([(box.left, at), (box.left - 5, at)])
             picture.text(box.left - 8, at, words, "end", 11)
-        edge = box.left - 22 - max([width_of(words, 11) for words in ticks], default=0)
+        edge = box.left - 22 - max([text_width(words, 11) for words in ticks], default=0)
         for i, words in enumerate(reversed(y.name)):
             picture.text(edge - 16 * i, y.at(y.middle), words, "middle", upright=True)
 
@@ -6098,7 +6077,7 @@ class Captions:
         A badge is bold, and has a border.
         """
         size = 12 if is_badge else 10
-        width, height = width_of(words, size) + 2, size + 1
+        width, height = text_width(words, size) + 2, size + 1
         if is_badge:
             width, height = width + 8, height + 3
         for tip, box in boxes_around(place, width, height):
@@ -6119,24 +6098,7 @@ def boxes_around(place: Place, width: float, height: float) -> Iterator[tuple[Pl
     yield place, Box(x - width / 2, y - height / 2, width, height)
     for reach in range(6, 260, 7):
         # The directions are in sixteenths of a turn, the sideways ones first.
-        for turn in (
-            0,
-            8,
-            12,
-            4,
-            14,
-            2,
-            10,
-            6,
-            15,
-            1,
-            9,
-            7,
-            13,
-            3,
-            11,
-            5,
-        ):
+        for turn in (0, 8, 12, 4, 14, 2, 10, 6, 15, 1, 9, 7, 13, 3, 11, 5):
             across, down = cos(turn * tau / 16), sin(turn * tau / 16)
             tip = x + reach * across, y + reach * down
             left = tip[0] - width * min(1, max(0, 0.5 - across))
@@ -6147,8 +6109,8 @@ def boxes_around(place: Place, width: float, height: float) -> Iterator[tuple[Pl
 # == Plots ==============================================================================
 #
 # A result as a Picture: its points and their legend, and below them any further panels.
-# Uses: Choosing the method and k; Results; Principal components; Cluster statistics; The summary;
-# SVG canvas.
+# Uses: Ward; Silhouettes; Choosing the method and k; Results; Principal components;
+# Cluster statistics; The summary; SVG canvas.
 
 # Okabe and Ito's colors for color-blind readers, without the yellow, which fades on white.
 COLORS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
@@ -6175,12 +6137,12 @@ def picture_of(result: Clustering) -> Picture:
     rows = rows_to_draw(result, largest)
     picture = Picture()
     title = f"{method_of(result)}: {count_phrase(result.k, 'cluster')}"
-    size = count_phrase(data.n, "row") + (
-        f", thinned to {len(rows):,}" if len(rows) < data.n else ""
-    )
+    size = count_phrase(data.n, "row")
+    if len(rows) < data.n:
+        size += f", thinned to {len(rows):,}"
     picture.heading(
         f"{printable(data.title, 50)}, by {title}" if data.title else title,
-        "; ".join(filter(None, [size, count_phrase(data.d, "column"), data.units()])),
+        "; ".join(filter(None, [size, count_phrase(data.d, "column"), data.scaling_in_words()])),
     )
     scatter = Scatter(picture, result, rows)
     markers = choose_markers(scatter, largest)
@@ -6199,7 +6161,7 @@ def picture_of(result: Clustering) -> Picture:
 def rows_to_draw(result: Clustering, largest: Ids) -> Rows:
     """All the rows, or a sample with a few more from each cluster, so that none goes missing."""
     rows = set(sample_of(range(result.data.n), MAX_DRAWN_POINTS))
-    for j in largest[:300]:
+    for j in largest[:300]:  # This adds at most 900 rows, a tenth of the sample.
         rows.update(result.members[j][:3])
     if isinstance(result, MedoidsResult):
         rows.update(result.medoid_rows)
@@ -6216,23 +6178,18 @@ class Scatter:
         data = result.data
         self.components = components(data) if data.d > 2 else []
         self.origin = data.mean
-        xs, ys = zip(
-            *[self._projected(tuple([column[row] for column in data.columns])) for row in rows]
-        )
+        xs, ys = zip(*map(self._projected, points_at(data.columns, rows)))
         if data.d == 1:
             # Steps of the golden ratio spread the points evenly across the strip.
             ys = tuple([row * 0.618034 % 1 for row in rows])
         x, y = Axis(xs, self._name(0)), Axis(ys if data.d > 1 else [0, 1], self._name(1))
         height = PANEL_WIDTH * 0.75 if data.d > 1 else PANEL_WIDTH * 0.35
         is_scaled = data.d == 2 and data.scaling is not None and data.scaling.kind != ""
-        if (
-            data.d > 1
-            and not is_scaled
-            and 1 / EQUAL_UNITS_RATIO < y.span / x.span < EQUAL_UNITS_RATIO
-        ):
+        are_alike = 1 / EQUAL_UNITS_RATIO < y.span / x.span < EQUAL_UNITS_RATIO
+        if data.d > 1 and are_alike and not is_scaled:
             height = min(PANEL_WIDTH, max(PANEL_WIDTH * 0.65, PANEL_WIDTH * y.span / x.span))
-            unit = max(x.span / PANEL_WIDTH, y.span / height)
-            x.span, y.span = unit * PANEL_WIDTH, unit * height
+            per_pixel = max(x.span / PANEL_WIDTH, y.span / height)
+            x.span, y.span = per_pixel * PANEL_WIDTH, per_pixel * height
         self.panel = Panel(picture, Box(0, 44, PANEL_WIDTH, height), x, y)
         self.places = dict(zip(rows, map(self.panel.at, xs, ys)))
 
@@ -6317,25 +6274,16 @@ def choose_markers(scatter: Scatter, largest: Ids) -> dict[int, Marker]:
     markers = {NOISE: NOISE_MARKER}
     if scatter.result.k <= len(COLORS):
         return markers | {j: MARKERS[j] for j in largest}
-    touching, around = (
-        MarkerGrid(scatter, TOUCHING_PIXELS),
-        MarkerGrid(scatter, 4 * TOUCHING_PIXELS),
-    )
+    touching = MarkerGrid(scatter, TOUCHING_PIXELS)
+    around = MarkerGrid(scatter, 4 * TOUCHING_PIXELS)
     used: set[Marker] = set()
     for j in filter(touching.squares.__contains__, largest):
         near = touching.markers_near(j)
         near_colors = {color for color, _ in near}
         far_colors = {color for color, _ in around.markers_near(j)}
-        faults = {
-            marker: (
-                marker in near,
-                marker[0] in near_colors,
-                marker in used,
-                marker[0] in far_colors,
-            )
-            for marker in MARKERS
-        }
-        markers[j] = min(MARKERS, key=faults.__getitem__)
+        # Each marker's faults, the worst first. The one with the least is chosen.
+        faults = [(x in near, x[0] in near_colors, x in used, x[0] in far_colors) for x in MARKERS]
+        markers[j] = MARKERS[faults.index(min(faults))]
         used.add(markers[j])
         touching.add(j, markers[j])
         around.add(j, markers[j])
@@ -6348,9 +6296,8 @@ class MarkerGrid:
     def __init__(self, scatter: Scatter, side: int):
         self.squares: dict[int, set[Place]] = {}  # By id, the squares that a cluster is in.
         for row, (x, y) in scatter.places.items():
-            self.squares.setdefault(scatter.result.point_ids[row], set()).add(
-                (x // side, y // side)
-            )
+            j = scatter.result.point_ids[row]
+            self.squares.setdefault(j, set()).add((x // side, y // side))
         self.markers: dict[Place, set[Marker]] = {}
 
     def add(self, j: int, marker: Marker) -> None:
@@ -6404,9 +6351,8 @@ def draw_profile(
     top = picture.next_top()
     which = f", in the {len(columns)} most telling columns" if len(columns) < data.d else ""
     picture.text(0, top - 20, f"What sets each cluster apart{which}", size=13, bold=True)
-    picture.text(
-        0, top - 2, "standard deviations above (+) or below (-) the other rows", color="#555"
-    )
+    subtitle = "standard deviations above (+) or below (-) the other rows"
+    picture.text(0, top - 2, subtitle, color="#555")
     width = max(32, min(90, PANEL_WIDTH / len(contrasts)))
     for place, (j, own) in enumerate(contrasts.items()):
         left = place * width
@@ -6461,17 +6407,17 @@ def draw_dendrogram(picture: Picture, result: WardResult, markers: dict[int, Mar
     """Draw the top merges at heights of sqrt(2 * added WCSS), and the cut at k clusters."""
     merges = result.merges[1 - MAX_DENDROGRAM_LEAVES :]
     heights = [sqrt(2 * merge.cost) for merge in merges]
-    is_whole = len(merges) == len(result.merges)
+    is_complete = len(merges) == len(result.merges)
     leaves = [0]
     for merge in reversed(merges):
         leaves.insert(leaves.index(merge.first) + 1, merge.second)
     top = picture.next_top()
-    title = "Dendrogram" if is_whole else f"Dendrogram of the top {len(merges)} merges"
+    title = "Dendrogram" if is_complete else f"Dendrogram of the top {len(merges)} merges"
     picture.text(0, top - 16, title, size=13, bold=True)
     x, y = Axis([0, len(merges)]), Axis([0, heights[-1]], ["height of the merge"])
     panel = Panel(picture, Box(0, top, max(PANEL_WIDTH, 13 * len(leaves)), 260), x, y)
     tips = {row: panel.at(place, 0) for place, row in enumerate(leaves)}
-    names = result.data.row_names if is_whole else ()
+    names = result.data.row_names if is_complete else ()
     for row, place in tips.items():
         picture.marks(markers[result.point_ids[row]], [place])
         if names:
@@ -6499,8 +6445,8 @@ def draw_dendrogram(picture: Picture, result: WardResult, markers: dict[int, Mar
 # To add an option, give it an attribute in an Options class, an add_argument() call in that class's
 # define(), and a line in the help. If it clashes with another option, let check() say so.
 #
-# Uses: Results; The engine; Tables: cell types; Tables: options and layout; Reading; Ids, table and
-# report; The summary.
+# Uses: Results; The engine; Tables: cell types; Tables: options and layout; Tables: the Table;
+# Reading; Ids, table and report; The summary; SVG canvas.
 
 WINDOWS_CLOSED_PIPE = 22  # Windows reports a closed pipe as EINVAL, where other systems give EPIPE.
 
@@ -6595,34 +6541,34 @@ class Job:
 
     def __init__(self, options: Options):
         self.options = options
-        self.source = ""  # The file that is being read or written, for an error to name.
+        self.path = ""  # The file that is being read or written, for an error to name.
         self.notes: list[str] = []  # run_command() prints these on standard error, on success.
 
     def read(self, path: str, like: Table | None = None) -> Table:
         """The table in a file, scaled. New rows get the columns and the scaling of like."""
-        self.source = "standard input" if path == "-" else path
+        self.path = "standard input" if path == "-" else path
         plot = self.options.plot
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             if file.isatty():
                 raise UsageError("the input is a terminal; name a FILE before the number")
             if os.path.exists(plot) and os.path.samestat(os.stat(plot), os.fstat(file.fileno())):
                 raise UsageError("--plot would overwrite the input; choose another name")
-            source = File(os.path.basename(self.source), content_of(file.read))
-        table = file_table(source, self.options, like)
+            content = File(os.path.basename(self.path), content_of(file.read))
+        table = read_file(content, self.options, like)
         self.note(note_on(table))
         return table
 
     def note(self, words: str) -> None:
         """Add a note on the file, unless the words are empty or the summary has them."""
         if words and self.options.output != "summary":
-            self.notes.append(f"{self.source}: {words}")
+            self.notes.append(f"{self.path}: {words}")
 
     def caution_about(self, table: Table) -> None:
         if table.layout.form in (TABLE, ARFF):  # The assignments' forms print nothing there.
             self.note(variance_caution(table))
 
     def save(self, picture: Picture) -> None:
-        self.source = self.options.plot
+        self.path = self.options.plot
         picture.save(self.options.plot)
 
     def finish(self, table: Table, result: Clustering, new: Table | None = None) -> Text:
@@ -6638,7 +6584,7 @@ class Job:
         if new and isinstance(result, Partition):
             ids = nearest_ids(new.columns, result.scaled_centers)
         if options.output == "table":
-            return table_text(new or table, ids)
+            return table_with_ids(new or table, ids)
         return "\n".join(id_cells(new or table, ids)), "\n"
 
 
@@ -6656,19 +6602,19 @@ def run_command(argv: Cells, options: AnyOptions, work: Callable[[Job, AnyOption
         else:
             output = list(work(job, options))
         progress.stop()
-        job.source = "standard output"
+        job.path = "standard output"
         write_output(output)
         status, lines = 0, job.notes
     except (Exception, KeyboardInterrupt) as error:
         progress.stop()
-        status, lines = verdict_on(error, job.source)
+        status, lines = verdict_on(error, job.path)
     if sys.stderr:
         for line in lines:
             print(f"{options.program}: {printable(line)}", file=sys.stderr)
     return status
 
 
-def verdict_on(error: BaseException, source: str) -> tuple[int, list[str]]:
+def verdict_on(error: BaseException, path: str) -> tuple[int, list[str]]:
     """The exit status for a failure, and its line for standard error, if it has one."""
     if isinstance(error, KeyboardInterrupt):
         return 130, []
@@ -6677,9 +6623,9 @@ def verdict_on(error: BaseException, source: str) -> tuple[int, list[str]]:
     if isinstance(error, UsageError):
         return 2, [f"{error} (see --help)"]
     if isinstance(error, InputError):
-        return 1, [f"{source}: {error}"]
+        return 1, [f"{path}: {error}"]
     if isinstance(error, OSError):
-        return 1, [f"{source}: {error.strerror or error}"]
+        return 1, [f"{path}: {error.strerror or error}"]
     if isinstance(error, MemoryError):
         return 1, ["out of memory; try fewer rows or columns"]
     if isinstance(error, HelperLost):
@@ -6812,7 +6758,7 @@ class KMeansOptions(Options):
         if self.method != "kmeans" and has_starts:
             raise UsageError("medoids and ward take no option about starts")
         is_shown = self.output == "summary" or bool(self.plot)
-        starts = self._starts(bool(rules))
+        starts = self._starts(bool(rules)) if self.method == "kmeans" else None
         self.plan = Plan(self.method, starts, "".join(rules), self.references, is_shown)
 
     def _starts(self, chooses_k: bool) -> Starts:
@@ -6843,7 +6789,7 @@ def cluster_file(job: Job, options: KMeansOptions) -> Text:
 def shared_work(plan: Plan, k: int, n: int) -> float:
     """The work that workers could share, counted in runs of k-means with few clusters."""
     runs = 0.0
-    if plan.method == "kmeans":
+    if plan.starts:
         runs = plan.starts.restarts * (1 + k / CLUSTERS_PER_RUN)
     elif plan.method == "medoids":
         runs = n / MEDOID_ROWS_PER_RUN

@@ -57,7 +57,7 @@ def rows_read(data, options):
     assert {len(column) for column in table.columns} == {len(table.kept)} != {0}, (data, options)
     result = kmeans.kmeans(table, 1)
     (result.summary() + kmeans.note_on(table)).encode()
-    kmeans.encoded("".join(kmeans.table_text(table, result.point_ids)))
+    kmeans.encoded("".join(kmeans.table_with_ids(table, result.point_ids)))
     ElementTree.fromstring(str(result.plot()).encode())
     return table.size
 

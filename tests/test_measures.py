@@ -32,7 +32,7 @@ class Silhouettes(unittest.TestCase):
     def test_each_k_that_is_tried_gets_its_own_figures(self):
         points = sample("blobs", 90, 3, groups=4)
         with mock.patch.object(kmeans, "SCORED_TOGETHER", 4):
-            plan = kmeans.Plan("ward", kmeans.Starts("", 1, 0), "silhouette")
+            plan = kmeans.Plan("ward", None, "silhouette")
             result = in_threads(3, kmeans.cluster, kmeans.dataset_of(points), 10, plan)
         self.assertIsNone(result.choice.silhouettes[0])
         for k, found in enumerate(result.choice.silhouettes[1:], 2):

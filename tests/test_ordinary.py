@@ -70,7 +70,7 @@ class OrdinaryTables(unittest.TestCase):
             rows = "".join(" ".join(map(str, point)) + "\n" for point in points)
             table = read(f"# {remark}\n{rows}")
             self.assertEqual((table.names, list(zip(*table.columns))), (names, points))
-            written = "".join(kmeans.table_text(table, [0] * table.n))
+            written = "".join(kmeans.table_with_ids(table, [0] * table.n))
             self.assertEqual(list(zip(*read(written).columns)), points)
             other_remark = "# " + " ".join(["new"] * len(names))
             new = read(f"{other_remark}\n{rows}", like=table)

@@ -382,7 +382,7 @@ class Tables(Reading):
         ]:
             with self.subTest(rule):
                 table = read(text, *options.split())
-                written = kmeans.encoded("".join(kmeans.table_text(table, [0] * table.size)))
+                written = kmeans.encoded("".join(kmeans.table_with_ids(table, [0] * table.size)))
                 self.assert_points(written, list(zip(*table.columns)))
 
     def test_numbers_that_may_be_names_get_a_question(self):

@@ -49,7 +49,7 @@ def read(data, *options, like=None):
     data = data.encode() if isinstance(data, str) else data
     parsed = kmeans.KMeansOptions()
     parsed.parse(["-", "1", *options])
-    return kmeans.table_from(io.BytesIO(data), parsed, like)
+    return kmeans.read_source(io.BytesIO(data), parsed, like)
 
 
 def in_threads(size, work, *arguments):
