@@ -23,7 +23,11 @@ ROWS = "points = [list(map(float, line.split()[1:])) for line in open(sys.argv[1
 ARRAY = (
     "import numpy; d = len(open(sys.argv[1]).readline().split()); "
     "X = numpy.loadtxt(sys.argv[1], usecols=range(1, d), ndmin=2); "
-    "from sklearn.cluster import DBSCAN, KMeans"
+    "from sklearn.cluster import DBSCAN, KMeans; from sklearn.metrics import silhouette_score"
+)
+BEST_SILHOUETTE = (
+    "max((KMeans(k, n_init=10, tol=0, max_iter=10**6).fit_predict(X) "
+    "for k in range(2, {max_k} + 1)), key=lambda ids: silhouette_score(X, ids, sample_size=5000))"
 )
 FORMATS = {  # The head of the file, and a row.
     "counted": ("% 3 dimensions\n% {n} points\n", "{} {} {}\n"),
@@ -34,10 +38,11 @@ FORMATS = {  # The head of the file, and a row.
 }
 # A case is a shape, its rows and columns, and commands without their FILE.
 PEERS = [
-    ("blobs", 1000, 10, "kmeans 5; dbscan 0.15"),
+    ("blobs", 1000, 10, "kmeans 5; kmeans 8 --silhouette; dbscan 0.15"),
+    ("ratings", 2500, 12, "kmeans 8 --silhouette"),
     ("blobs", 100_000, 2, "kmeans 10; kmeans 10 --restarts 10; dbscan 0.005"),
     ("pixels", 100_000, 3, "kmeans 16"),
-    ("amounts", 50_000, 5, "kmeans 8; kmeans 8 --restarts 10; dbscan 5"),
+    ("amounts", 50_000, 5, "kmeans 8; kmeans 8 --restarts 10; kmeans 8 --silhouette; dbscan 5"),
     ("ratings", 30_000, 40, "kmeans 12"),
     ("places", 100_000, 2, "kmeans 30; dbscan 0.05 --min-pts 100"),
     ("topics", 3000, 300, "kmeans 20; dbscan 0.2 --min-pts 2"),
@@ -109,12 +114,14 @@ def ours(line, path):
 def scikit_learn(line, path):
     script, value, *options = line.split()
     if script == "dbscan":
-        model = f"DBSCAN({value}, min_samples={options[1] if options else 'd'})"
+        ids = f"DBSCAN({value}, min_samples={options[1] if options else 'd'}).fit_predict(X)"
+    elif options == ["--silhouette"]:
+        ids = BEST_SILHOUETTE.format(max_k=value)
     elif options:
-        model = f"KMeans({value}, n_init={options[1]}, tol=0, max_iter=10**6)"
+        ids = f"KMeans({value}, n_init={options[1]}, tol=0, max_iter=10**6).fit_predict(X)"
     else:
-        model = f"KMeans({value}, init=X[:{value}], n_init=1, tol=0, max_iter=10**6)"
-    code = f"import sys; {ARRAY}; print(*{model}.fit_predict(X).tolist(), sep='\\n')"
+        ids = f"KMeans({value}, init=X[:{value}], n_init=1, tol=0, max_iter=10**6).fit_predict(X)"
+    code = f"import sys; {ARRAY}; print(*{ids}.tolist(), sep='\\n')"
     return [sys.executable, "-c", code, path]
 
 
@@ -145,12 +152,14 @@ def features(folder, n):
     for name, (head, line) in FORMATS.items():
         compare(f"from {name}", ours("kmeans 7", write(folder / name, "blobs", n, 3, head, line)))
     options = ["--output report", "--assign NEW", "--init kmeans++", "--restarts 10"]
-    options += ["--gap --restarts 2 --references 3"]
+    options += ["--gap --restarts 2 --references 3", "--silhouette"]
     calls = ["kmeans(points, 7)", "kmeans(points, 7).predict(points)"]
     calls += ["kmeans(points, 7, restarts=10)", "sweep(points, 7, restarts=2, references=3)"]
+    calls += ["sweep(points, 7, rule='silhouette')"]
     if n <= 5000:
-        options += ["--method medoids", "--method ward"]
-        calls += ["medoids(points, 7)", "ward(points, 7)"]
+        for method in ("medoids", "ward"):
+            options += [f"--method {method}", f"--method {method} --silhouette"]
+            calls += [f"{method}(points, 7)", f"sweep(points, 7, method={method!r})"]
     for option in options:
         compare(f"kmeans 7 {option}", ours(f"kmeans 7 {option}", path))
     start = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from kmeans import *; {ROWS}"
