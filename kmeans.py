@@ -388,8 +388,11 @@ def seeding_sample(
     if size < prepared.n:
         weights = prepared.sampling_weights
         rows = weighted_draws(weights, size, random)
-        if len(set(zip(*select_rows(prepared.columns, rows)))) >= k:
-            return rows, [weights[row] for row in rows]
+        different: set[Point] = set()
+        for row in rows:
+            different.update(points_at(prepared.columns, [row]))
+            if len(different) == k:
+                return rows, [weights[row] for row in rows]
     return range(prepared.n), [1] * prepared.n
 
 
