@@ -557,27 +557,29 @@ class RegionSearch:
 # With more rows than this for each column the index is always used, as search_pairs() keeps every
 # pair of neighbors, and those could outgrow the input.
 MAX_PAIRWISE_ROWS_PER_COLUMN = 10
-SAMPLED_ROWS = 15  # All the pairs of this many rows are measured, to judge whether an index pays.
+SAMPLED_ROWS = 40  # All the pairs of this many rows are measured, to judge whether an index pays.
 # Ruling a pair out costs less than measuring it if it is eps * (1 + d / this) apart, or more.
 BREAK_EVEN_COLUMNS = 1500
-DENSE_FACTOR = 10  # With this many times MinPts neighbors, a row soon proves to be core.
+# With this many times MinPts neighbors in a leaf on average, nearly all rows are core in their own.
+DENSE_FACTOR = 15
 
 
 def index_pays(test: NeighborTest, rows: Rows, min_pts: int) -> bool:
     """Whether search_leaves() would be quicker on these rows than measuring every pair.
 
     It is if most pairs are far enough apart for the index to rule them out; if neighbors are so
-    many that counting them stops early; or if many rows are copies, which are searched just once.
-    In hundreds of columns, often none of these holds.
+    many that counting them stops in the first leaf; or if most rows are copies, which are searched
+    just once. In hundreds of columns, often none of these holds.
     """
     d = len(test.columns)
     if len(rows) > MAX_PAIRWISE_ROWS_PER_COLUMN * d:
         return True
     sample = [test.points[row] for row in kmeans.sample_of(rows, SAMPLED_ROWS)]
     distances = sorted(starmap(dist, combinations(sample, 2)))
-    usual_neighbors = len(rows) * bisect(distances, test.eps) / len(distances)
     are_far = distances[len(distances) // 2] > test.eps * (1 + d / BREAK_EVEN_COLUMNS)
-    return are_far or usual_neighbors > DENSE_FACTOR * min_pts or distances[0] == 0
+    leaf_rows = min(len(rows), MAX_LEAF_VALUES / d)
+    are_dense = leaf_rows * bisect(distances, test.eps) / len(distances) > DENSE_FACTOR * min_pts
+    return are_far or are_dense or 2 * len({test.points[row] for row in rows}) < len(rows)
 
 
 def search_leaves(

@@ -220,6 +220,14 @@ class Work(unittest.TestCase):
         self.assertLess(self.distances_measured(points, 22, 3), 0.52 * len(points) ** 2)
         self.assertLess(self.distances_measured(points[:4] * 65, 27), 5 * len(points))
 
+    def test_neighbors_that_are_spread_over_many_leaves_earn_no_index(self):
+        """A row has 100 neighbors on average, but only 40 in a leaf of 200 rows. One is a copy."""
+        rng = Random(1)
+        points = [[rng.gauss(0, 1) for _ in range(1500)] for _ in range(500)]
+        eps = math.sqrt(2 * 1500) - 0.84  # The distances' standard deviation is 1.
+        test = dbscan.NeighborTest(list(zip(*points, points[0])), eps)
+        self.assertFalse(dbscan.index_pays(test, range(501), min_pts=4))
+
     def test_far_rows_hide_no_isolated_sets(self):
         points = [(10.0 * (i % 6) + i / 1000,) * 6 for i in range(600)]
         far = [(1e20,) * 6, (FILL,) * 6]
