@@ -1442,6 +1442,7 @@ KEYWORDS = {  # Python's form of each option that advice may offer. They are rep
     "--restarts 10": "restarts=10",
     "--scale": "kmeans.load() scale=True",
     "give --skip-missing": "give kmeans.load() skip_missing=True",
+    "--skip-missing": "skip_missing=True",
     "--standardize": "kmeans.load() standardize=True",
 }
 
@@ -1484,12 +1485,13 @@ def is_integer(value: object) -> bool:
 def in_keywords(advice: str) -> str:
     """Advice about a command's options, as advice to a caller in Python.
 
-    It may end in a list of the user's names after "exclude=", which stays as it is.
+    It may hold one list of the user's names, in brackets, which stays as it is.
     """
-    advice, exclude, names = advice.partition("exclude=")
+    before, opening, rest = advice.partition("[")
+    names, closing, after = rest.rpartition("]")
     for option, keyword in KEYWORDS.items():
-        advice = advice.replace(option, keyword)
-    return advice + exclude + names
+        before, after = before.replace(option, keyword), after.replace(option, keyword)
+    return before + opening + names + closing + after
 
 
 def printable(text: str, length: int = 1000) -> str:
@@ -3283,7 +3285,7 @@ MISSING = {  # Every spelling of "no value". None of them may be a number.
     "", "NA", "na", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "NAN", "Nan", "-nan", "+nan", "-NaN",
     "NULL", "Null", "null", "NONE", "None", "none", "?", "-", "--", ".", "..", ":",
     "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!",
-    "#NV", "#WERT!", "$null$", "NaT",
+    "#NV", "#WERT!", "$null$", "NaT", "...", "\u2026", "no data", "No data", "No Data", "NO DATA",
 }
 UNITS = {  # In the singular. Letter case counts only in a unit of one letter.
     "nm", "\u03bcm", "mm", "cm", "m", "km", "in", "ft", "yd", "mi", "inch", "foot", "yard", "mile",
@@ -3898,9 +3900,23 @@ def ragged_error(number: int, cells: Cells, layout: Layout) -> InputError:
     """The error for a line that does not fit."""
     if cells == [BAD_QUOTES]:
         return InputError(f"line {number}: a quote is not closed, or text follows it; correct it")
+    if is_quoted_whole(cells, layout.separator):
+        return quoted_line_error(number)
     return InputError(
         f"line {number}: {len(cells)} fields, where the rows have {layout.width}; correct it, "
         'or put "# " before it if it is no row'
+    )
+
+
+def is_quoted_whole(cells: Cells, separator: str) -> bool:
+    """Whether quotes make one cell of a line, as when a spreadsheet had it all in one column."""
+    return len(cells) == 1 and separator in cells[0]
+
+
+def quoted_line_error(number: int) -> InputError:
+    return InputError(
+        f"line {number}: the whole line is in quotes, and so is one cell; remove those quotes, or "
+        "split the text into columns in a spreadsheet and save it again"
     )
 
 
@@ -4128,8 +4144,11 @@ def layout_from_head(separator: str, head: list[Line]) -> Layout:
     """A layout as wide as the usual lines. A field is numeric if it has more numbers than text."""
     usual = usual_lines(head)
     if not usual:
-        line = head[0].number if head else 1
-        raise InputError(f"line {line}: no row has a number; each point needs a row of numbers")
+        for line in head:
+            if is_quoted_whole(line.cells, separator) and any(map(str.isdigit, line.cells[0])):
+                raise quoted_line_error(line.number)
+        number = head[0].number if head else 1
+        raise InputError(f"line {number}: no row has a number; each point needs a row of numbers")
     numeric = []
     for field, cells in enumerate(zip(*[line.cells for line in usual])):
         numbers = sum(map(is_number, cells))
@@ -4205,11 +4224,15 @@ def header_of(
     if is_declared and not layout.fits(line.cells):
         raise ragged_error(line.number, line.cells, layout)
     if role == IN_DOUBT and not is_declared:
-        raise InputError(
-            f"line {line.number}: these whole numbers could name the columns",
-            "give --header if they do, or --no-header if they are a point",
-        )
+        raise header_question(line.number)
     return line if is_declared else None
+
+
+def header_question(number: int) -> InputError:
+    return InputError(
+        f"line {number}: these whole numbers could name the columns",
+        "give --header if they do, or --no-header if they are a point",
+    )
 
 
 def refuse_misfit_header(titles: list[Line], layout: Layout, is_declared: bool) -> None:
@@ -4229,34 +4252,44 @@ def role_of_numbers(numbers: Rows, below: Iterable[Floats]) -> str:
 
     below has the numbers of the next rows, which are worked out only if these could be names.
     """
-    steps = list(map(sub, numbers[1:], numbers))
-    are_rising = len(numbers) > 2 and min(steps) > 0 or numbers == [0, 1]
-    if not (are_years(numbers) or are_dates(numbers) or are_rising):
+    are_rising = len(numbers) > 2 and all(map(lt, numbers, numbers[1:])) or numbers == [0, 1]
+    if not (are_years(numbers) or are_dates(numbers) or are_rising or are_sample_numbers(numbers)):
         return POINT
     rows = list(filter(None, below))
     if not rows:
         return POINT
 
-    if are_years(numbers) and len(numbers) == 1:  # It is an amount if the rows below have such.
-        return POINT if any(x % 1 == 0 and 100 <= x < 100_000 for x in chain(*rows)) else NAMES
     if are_years(numbers):
-        rows_of_years = sum(map(are_years, rows))
-        if max(map(abs, steps)) > MAX_YEAR_STEP:
-            return POINT if rows_of_years else IN_DOUBT
-        if rows_of_years:
-            return POINT if 2 * rows_of_years >= len(rows) else IN_DOUBT
-        return NAMES
+        return role_of_years(numbers, rows)
     if are_dates(numbers):  # Such as 202301, 202302.
         return POINT if any(map(are_dates, rows)) else IN_DOUBT
-    if any(map(has_fraction, rows)):  # pandas names its columns 0, 1, 2...
+    if are_rising and any(map(has_fraction, rows)):  # pandas names its columns 0, 1, 2...
         return NAMES if len(numbers) > 2 and numbers == list(range(len(numbers))) else IN_DOUBT
-    if has_equal_steps(numbers) and not any(map(has_equal_steps, rows)):  # Such as weeks.
-        return IN_DOUBT
+    for has_pattern in (has_equal_steps, are_sample_numbers):
+        if has_pattern(numbers) and not any(map(has_pattern, rows)):
+            return IN_DOUBT
     return POINT
 
 
+def role_of_years(years: Rows, rows: list[Floats]) -> str:
+    """role_of_numbers() for a first row of numbers that could all be years."""
+    rows_of_years = sum(map(are_years, rows))
+    if 2 * rows_of_years >= len(rows):
+        return POINT
+    if len(years) == 1:  # It may be an amount, if the rows below have amounts of about its size.
+        return IN_DOUBT if any(100 <= abs(x) < 100_000 for x in chain(*rows)) else NAMES
+    if max(map(abs, map(sub, years[1:], years))) > MAX_YEAR_STEP:
+        return POINT if rows_of_years else IN_DOUBT
+    return IN_DOUBT if rows_of_years else NAMES
+
+
+def are_sample_numbers(values: Floats) -> bool:
+    """Whether the values count from 1 to 10 or more, in any order."""
+    return len(values) >= 10 and sorted(values) == list(range(1, len(values) + 1))
+
+
 def has_equal_steps(values: Floats) -> bool:
-    """Whether four or more values rise by equal steps."""
+    """Whether four or more values rise by equal steps, as the numbers of weeks do."""
     return len(values) > 3 and values[1] > values[0] and len(set(map(sub, values[1:], values))) == 1
 
 
@@ -4460,7 +4493,10 @@ class Field:
         return words < WORDS_PER_NUMBER * numbers
 
     def is_text(self) -> bool:
-        return not self.has_measurements() and any(map(is_text, self.one_per_spelling()))
+        return not self.has_measurements() and self.has_text()
+
+    def has_text(self) -> bool:
+        return not self.parsed and any(map(is_text, self.one_per_spelling()))
 
     def numbers(self) -> Floats:
         """The values of the cells that are numbers, perhaps without their repeats."""
@@ -4648,21 +4684,29 @@ class ValueReader:
         """Raise InputError for a cell.
 
         A faulty first row may be a header that was missed, so there --exclude is not offered.
+        Elsewhere that option lists every column that has text, so that one more run is enough.
         """
-        if row > 0 or self.layout.has_header:
-            remedy += self._offer_to_exclude([f])
         cell = self.fields[f].cells()[row].strip()
-        name = self.layout.name(f)
-        raise InputError(f"{self.where(row)}: {cell[:40]!r} in {name} {fault}", remedy)
+        is_word = is_text(cell) and not is_mistyped_number(cell)
+        remedies = [remedy]
+        if is_word:
+            remedies.append("write NA if it marks a gap")
+        if row > 0 or self.layout.has_header:
+            unwanted = [g for g in self.coordinates if g == f or self.fields[g].has_text()]
+            remedies.append(self._offer_to_exclude(unwanted))
+        elif is_word and self.lines and self.layout.form == TABLE and self.options.header is None:
+            remedies.append("give --header if that line names the columns")
+        cause = f"{self.where(row)}: {cell[:40]!r} in {self.layout.name(f)} {fault}"
+        raise InputError(cause, ", or ".join(filter(None, remedies)))
 
-    def _offer_to_exclude(self, unwanted: Rows, also: str = "") -> str:
+    def _offer_to_exclude(self, unwanted: Rows) -> str:
         """Advice to leave out these fields too, provided that other coordinates remain."""
         if self.are_new or not 0 < len(unwanted) < len(self.coordinates):
             return ""
         fields = [*fields_listed(self.options.exclude, self.layout), *unwanted]
         if isinstance(self.options.exclude, str):
-            return f", or give {also}--exclude {listing_of(fields)}"
-        return f", or give {also}exclude={list(map(self.layout.name, fields))}"
+            return f"give --exclude {listing_of(fields)}"
+        return f"give exclude={list(map(self.layout.name, fields))}"
 
     def complete_rows(self, n: int) -> Rows:
         """The rows that lack no coordinate. Any other is an error, unless it may be skipped."""
@@ -4675,15 +4719,17 @@ class ValueReader:
             return list(filterfalse(lacking.__contains__, range(n)))
         worst = sorted(filter(missing.get, missing), key=lambda f: -len(missing[f]))
         counts = ", ".join([f"{self.layout.name(f)} ({len(missing[f])})" for f in worst[:3]])
-        remedy = "give --skip-missing" if can_skip else "fill them in"
-        if can_skip and len(worst) <= 3:
-            remedy += self._offer_to_exclude(worst)
-        elif 2 * len(lacking) > n:
-            remedy += self._offer_fewer_columns(n)
+        remedies = ["give --skip-missing" if can_skip else "fill them in"]
+        if 2 * len(lacking) > n and not self.are_new:
+            if can_skip:
+                remedies[0] += f" to cluster only {count_phrase(n - len(lacking), 'row')}"
+            remedies.insert(0, self._offer_fewer_columns(n))
+        elif len(worst) <= 3:
+            remedies.append(self._offer_to_exclude(worst))
         raise InputError(
             f"{self.where(min(lacking))}: values are missing in {len(lacking)} of {n} rows, "
             f"most of all in {counts}",
-            remedy,
+            ", or ".join(filter(None, remedies)),
         )
 
     def _offer_fewer_columns(self, n: int) -> str:
@@ -4699,7 +4745,8 @@ class ValueReader:
                 unwanted.append(f)
             else:
                 lacking |= more
-        return self._offer_to_exclude(sorted(unwanted), "--skip-missing with " if lacking else "")
+        offer = self._offer_to_exclude(sorted(unwanted))
+        return f"{offer} with --skip-missing" if offer and lacking else offer
 
 
 # == Tables: columns ====================================================================
@@ -4888,6 +4935,11 @@ def aggregate_row(
     return None
 
 
+def aggregate_error(where: str, kind: str) -> InputError:
+    cause = f"{where}: this row is the {kind} of the others"
+    return InputError(cause, "remove it, or move it in among them if it is a point")
+
+
 def is_near(total: float, value: float) -> bool:
     """Whether a value is the total, but for the rounding of the figures in a table."""
     return abs(total - value) <= abs(value) / 1000
@@ -5059,6 +5111,8 @@ NON_WHITESPACE = bytes(range(256)).translate(None, b" \t\n\r\v\f")
 VALUE_STARTS = bytes.maketrans(b"\t\n\r\v\f,;|123456789", b"        000000000")
 # These may stand before a value's first digit: quotes, signs, and any byte that is not ASCII.
 BEFORE_DIGITS = b"\"'+-.(%$" + bytes(range(128, 256))
+# Between spaces, a first labeled row of fewer numbers is a point, unless they are years or dates.
+MIN_TYPED_NAMES = 6
 
 
 def read_source(source: object, options: ReadingOptions, like: Table | None = None) -> Table:
@@ -5105,9 +5159,13 @@ def read_file(file: File, options: ReadingOptions, like: Table | None) -> Table:
 
 
 def read_labeled_rows(file: File, options: ReadingOptions, like: Table | None) -> Table | None:
-    """Read the first assignment's "label x y ...". Return None if the file is some other table."""
+    """Read the first assignment's "label x y ...". Return None if the file is some other table.
+
+    Each line gets an id, or else there is a question. Only two kinds of file may be left to the
+    rules for tables: one whose labels are numbers, and one with tabs, as a spreadsheet writes.
+    """
     text = file.text
-    first_line = next(chunks_of(text)).splitlines()[0]
+    first_line = next(chunks_of(text)).splitlines()[0].strip()
     width = len(first_line.split())
     parts = labeled_values(text, width)
     if parts is None:
@@ -5115,34 +5173,61 @@ def read_labeled_rows(file: File, options: ReadingOptions, like: Table | None) -
     values, labels = parts
     columns = [values[t :: width - 1] for t in range(width - 1)]
     n = len(columns[0])
-    label_cell, tab, _ = first_line.strip().partition(b"\t")
-    tail = text[-CHUNK_BYTES - 10 * len(first_line) :]
-    last_labels = tail.rsplit(None, 2 * width)[-width::-width][:2]
-    ends = list(map(decoded, [first_line.split()[0], *last_labels]))
-    named = named_aggregates(ends, n, count_of=lambda _: 1)
-
-    # If all the values are in [0, 1], these are the first assignment's rows, whatever they look
-    # like. With other values, each of the following doubts needs an answer.
-    below = zip(*[column[1:HEAD_LINES] for column in columns])
-    role = role_of_numbers(whole_numbers(decoded(first_line).split()[1:]), below)
     may_lack_labels = len(labels) == n and not are_row_numbers(labels)
-    may_have_header = options.header is None and role != POINT
-    may_hold_spaces = tab and b" " in label_cell and text.count(b"\t") >= n
-    aggregate = aggregate_row(columns, [()] * len(columns), named)
-    is_in_doubt = may_lack_labels or may_have_header or may_hold_spaces or aggregate
-    if is_in_doubt and not 0 <= min(values) <= max(values) <= 1:
-        if may_lack_labels or may_have_header or aggregate:
-            return None  # The rules for tables decide.
-        raise InputError(
-            "both tabs and spaces could separate the cells",
-            "give --label 1 if only tabs do, or else write spaces for the tabs",
-        )
+    question = question_on_labeled_rows(text, first_line, columns, options)
+    # If all the values are in [0, 1], these are the first assignment's rows, however they look.
+    if (may_lack_labels or question) and not 0 <= min(values) <= max(values) <= 1:
+        if question and b" " in first_line and not may_lack_labels:
+            raise question
+        return None
     layout = Layout(LABELED, " ", width, range(1, width))
     coordinates = without(layout.numeric, fields_listed(options.exclude, layout))
     source = Source(file, options, layout, range(1, n + 1))
     are_fractions = may_lack_labels and not any(map(float.is_integer, labels))
     columns = [columns[f - 1] for f in coordinates]
     return Table(source, like, coordinates, columns, 0, labels_are_fractions=are_fractions)
+
+
+def question_on_labeled_rows(
+    text: bytes, first_line: bytes, columns: Columns, options: ReadingOptions
+) -> InputError | None:
+    """The error to raise if some line of these labeled rows may be no point.
+
+    Rows between spaces are often typed, and start with simple numbers such as "a 1 2 3". So there
+    it takes more evidence than in a table: see MIN_TYPED_NAMES, and a total must have its name.
+    """
+    n, width, has_spaces = len(columns[0]), len(columns) + 1, b" " in first_line
+    label, tab, _ = first_line.partition(b"\t")
+    if tab and b" " in label and text.count(b"\t") >= n:
+        return InputError(
+            "both tabs and spaces could separate the cells",
+            "give --label 1 if only tabs do, or else write spaces for the tabs",
+        )
+
+    numbers = whole_numbers(list(map(decoded, first_line.split()[1:])))
+    are_times = len(numbers) > 1 and (are_years(numbers) or are_dates(numbers))
+    if options.header is None and (are_times or len(numbers) >= MIN_TYPED_NAMES or not has_spaces):
+        below = zip(*[column[1:HEAD_LINES] for column in columns])
+        if role_of_numbers(numbers, below) != POINT:
+            return header_question(line_of_row(text, 0))
+
+    def count_of(label: str) -> int:
+        return sum(chunk.split()[::width].count(encoded(label)) for chunk in chunks_of(text))
+
+    tail = text[-CHUNK_BYTES - 10 * len(first_line) :]
+    last_labels = tail.rsplit(None, 2 * width)[-width::-width][:2]
+    named = named_aggregates(list(map(decoded, [first_line.split()[0], *last_labels])), n, count_of)
+    if found := aggregate_row(columns, [()] * len(columns), named):
+        row, kind = found
+        if row in named or not has_spaces:
+            return aggregate_error(f"line {line_of_row(text, row)}", kind)
+    return None
+
+
+def line_of_row(text: bytes, row: int) -> int:
+    """The number of the line that holds this one of the labeled rows."""
+    numbers = (number for number, line in enumerate(text_lines(text), 1) if line.strip())
+    return next(islice(numbers, row, None))
 
 
 def labeled_values(text: bytes, width: int) -> tuple[Floats, Floats] | None:
@@ -5226,8 +5311,8 @@ def checked_table(
     for f in sorted(set(range(len(fields))) - set(coordinates)):
         named |= named_aggregates(fields[f].end_cells(), n, fields[f].count)
     if found := aggregate_row(columns, [reader.missing.get(f, ()) for f in coordinates], named):
-        cause = f"{reader.where(found[0])}: this row is the {found[1]} of the others"
-        raise InputError(cause, "remove it, or move it in among them if it is a point")
+        row, kind = found
+        raise aggregate_error(reader.where(row), kind)
     if len(kept) < n:
         columns = list(map(as_doubles, select_rows(columns, kept)))
     label = None if like else label_of(fields, coordinates, source.layout, source.options)

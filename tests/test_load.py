@@ -161,6 +161,10 @@ class Load(CommandTest):
         with self.assertRaises(ValueError) as caught:
             kmeans.load(io.StringIO(rows))
         self.assertRegex(str(caught.exception), r"in a--header \(1\); .* exclude=\['a--header'\]$")
+        with self.assertRaisesRegex(
+            ValueError, r"exclude=\['b\]--scale'\], or .* skip_missing=True"
+        ):
+            kmeans.load(io.StringIO("x,b]--scale\n7,NA\n9,NA\n8,1\n"))
         with self.assertRaisesRegex(ValueError, "'--header' in a--header is not a number"):
             kmeans.load(io.StringIO(rows.replace("NA", "--header")))
         result = kmeans.kmeans(kmeans.load(io.StringIO(rows), skip_missing=True), 1)

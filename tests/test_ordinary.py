@@ -5,7 +5,7 @@ import io
 import unittest
 from random import Random
 
-from helpers.support import kmeans, read
+from helpers.support import kmeans, labeled, read
 
 TRIES = 60
 MEASURES = {
@@ -61,6 +61,23 @@ class OrdinaryTables(unittest.TestCase):
                 except kmeans.InputError as error:
                     refused.append((text, error))
         self.assertLessEqual(len(refused), len(WORDS) * TRIES / 400, refused)
+
+    def test_labeled_rows_between_spaces_get_an_id_for_each_line_or_a_question(self):
+        rng, questions = Random(1), 0
+        for _ in range(1000):
+            d, step = rng.randint(1, 7), rng.choice([0, 1, 1, 5, 100])
+            start = rng.choice([0, 1, 10, 2000, 202301])
+            points = [tuple(start + step * t for t in range(d))]
+            points += [tuple(rng.randint(0, 9000) / 4 for _ in range(d)) for _ in range(6)]
+            if rng.random() < 0.3:
+                points.append(tuple(map(sum, zip(*points))))
+            try:
+                self.assertEqual(list(zip(*read(labeled(points)).columns)), points)
+            except kmeans.InputError as error:
+                self.assertIn("--no-header", str(error))
+                self.assertTrue(d >= 6 or d >= 2 and start >= 2000, points)
+                questions += 1
+        self.assertGreater(questions, 0)
 
     def test_a_remark_between_spaces_gives_names_and_nothing_else(self):
         rng = Random(1)

@@ -117,7 +117,7 @@ SAVED = {  # Each holds CLEAN, and is named for the rule that it guards.
     "years that pandas wrote as floats": "land,2019.0,2020.0\nA,1.5,20\nB,-3,4.25\nC,5,6\n",
     "a name may start with # of": "# of cars,y\n1.5,20\n-3,4.25\n5,6\n",
     "R's row numbers, saved a second time": "X,a,b\n1,1.5,20\n2,-3,4.25\n3,5,6\n",
-    "years to come": "land 2100 2110\nA 1.5 20\nB -3 4.25\nC 5 6\n",
+    "years to come": "land,2100,2110\nA,1.5,20\nB,-3,4.25\nC,5,6\n",
     "years beside the name of a key": "id,2019,2020\n7,1.5,20\n9,-3,4.25\n4,5,6\n",
     "a year beside a name": "land,size,2020\nA,1.5,20\nB,-3,4.25\nC,5,6\n",
     "years above R's row names": '"2019" "2020"\n"7" 1.5 20\n"2" -3 4.25\n"4" 5 6\n',
@@ -249,9 +249,16 @@ DAMAGED = {  # What is wrong, the text, and words that the error must hold.
     "ARFF with weights": (ARFF.replace("1.5,20,1", "1.5,20,1, {2}"), "line 8", "weight"),
     "sparse ARFF": (ARFF.replace("1.5,20,1", "{0 1.5}"), "sparse"),
     "ARFF with no @data": (ARFF.replace("@DATA", ""), "@data"),
+    "whole lines in quotes": (
+        '"k,x,y"\n"a,1.5,20"\n"b,3,4"\n',
+        "line 2",
+        "whole line is in quotes",
+    ),
+    "such lines with spaces": ('"a 1.5 20"\n"b 3 4"\n', "line 1", "whole line is in quotes"),
+    "one line in quotes": ('k;x\na;1\n"b;3"\nc;7\n', "line 3", "whole line is in quotes"),
     "a line of settings": ("9 2 2\n1.5 20 a\n3 4.25 a\n5 6 b\n", "line 1"),
     "a total below labeled rows": ("a 1.5 2\nb 3 4\nTotal 4.5 6\n\n", "line 3", "total"),
-    "gaps, by column": ("x,y,z\n7,,\n3,4,\n5,6,3\n", "line 2", "z (2), y (1)", "--exclude 2-3"),
+    "gaps, by column": ("x,y,z\n7,,\n3,4,\n5,6,3\n", "line 2", "z (2), y (1)", "--exclude 3 with"),
 }
 
 
@@ -341,6 +348,34 @@ class LabeledRows(Reading):
             self.assert_points(text, points)
             self.assertEqual("--label none" in kmeans.note_on(read(text)), is_noted)
 
+    def test_a_simple_first_row_between_spaces_is_a_point(self):
+        for first in ["2000", "0 1", "0 1 2", "1 2 3", "10 20 30 40", "0 1 2 3 4", "202301"]:
+            point = tuple(map(float, first.split()))
+            below = [(1850.5,) * len(point), (7.25,) * len(point)]
+            for labels, gap in [("abc", " "), ("123", " "), ("abc", "  ")]:
+                text = "".join(
+                    f"{label}{gap}{' '.join(f'{x:g}' for x in row)}\n"
+                    for label, row in zip(labels, [point, *below])
+                )
+                self.assert_points(text, [point, *below])
+        self.assert_points("a\t0 1 2\nb\t1.5 2 3\n", [(0, 1, 2), (1.5, 2, 3)])
+
+    def test_years_dates_and_long_counts_between_spaces_get_a_question(self):
+        for first in ["2000 2005", "202301 202302", "0 1 2 3 4 5", "5 9 20 21 50 99"]:
+            point = tuple(map(float, first.split()))
+            row = (7.5,) * len(point)
+            text = f"\n\r\nk {first}\na {' '.join(map(str, row))}\n"
+            self.assert_refused(text, "line 3", "--header", "--no-header")
+            self.assert_points(text, [row], "--header")
+            self.assert_points(text, [point, row], "--no-header")
+
+    def test_a_total_between_spaces_is_refused_only_under_its_own_name(self):
+        rows = SIX.replace(",", " ")
+        self.assertEqual(read(rows + "g 100 24\n").n, 7)
+        self.assert_refused((rows + "g 100 24\n").replace(" ", "\t"), "line 7", "total")
+        self.assert_refused("a 0 1 2\n\nb 1.5 2 3\nTotal 1.5 3 5\n", "line 4", "total")
+        self.assertEqual(read("all 0 1 2\nb 1.5 2 3\nall 1.5 3 5\n").n, 3)  # It is a class.
+
     def test_labels_that_may_hold_spaces(self):
         text = "Store 1\t0.4\nStore 2\t0.5\n"
         self.assert_refused(text, "tabs", "--label 1")
@@ -400,7 +435,7 @@ class Tables(Reading):
         for names in (months, days, "1,2,3,4"):
             text = f"k,{names}\na,5,7,4,4\nb,9,3,2,8\n"
             self.assert_refused(text, "line 1", "--header", "--no-header")
-            self.assert_refused(text.replace(",", " "), "line 1", "--header", "--no-header")
+            self.assert_refused(text.replace(",", "\t"), "line 1", "--header", "--no-header")
             self.assert_points(text, [(5, 7, 4, 4), (9, 3, 2, 8)], "--header")
         self.assert_refused("k,2019,2020\na,1800,2000\nb,3,4\nc,5,6\n", "--header", "--no-header")
         self.assert_refused("k,2019,2020\nb,3,4\nc,5,6\na,1800,2000\n", "--header", "--no-header")
@@ -409,6 +444,36 @@ class Tables(Reading):
         above_row_names = '"5" "15" "60"\n"a" 0.5 2 3\n"b" 1 4 9\n'
         self.assert_refused(above_row_names, "--header")
         self.assert_points(above_row_names, [(3,), (9,)], "--header --columns 60")
+
+    def test_one_year_above_amounts_gets_a_question(self):
+        for amounts in [(1850.5, 310.5), (1850, 95000, 420), (3500,), (-900.5, 4)]:
+            text = "k,2020\n" + "".join(f"a,{x}\n" for x in amounts)
+            self.assert_refused(text, "line 1", "--header", "--no-header")
+            self.assert_points(text, [(x,) for x in amounts], "--header")
+            self.assert_points(text, [(x,) for x in (2020, *amounts)], "--no-header")
+        self.assert_points("k,2020\na,1.5\nb,2500000\n", [(1.5,), (2500000,)])
+        self.assert_points("a,1985\nb,1990\nc,0\n", [(1985,), (1990,), (0,)])
+
+    def test_samples_that_are_numbered_out_of_order_get_a_question(self):
+        order, row = (4, 5, 6, 1, 2, 3, 10, 9, 8, 7), (12, 0, 7, 7, 95, 3, 41, 8, 8, 2)
+        first, second, ranks = ("k," + ",".join(map(str, xs)) for xs in (order, row, order[::-1]))
+        self.assert_refused(f"{first}\n{second}\n", "line 1", "--header", "--no-header")
+        self.assert_points(f"{first}\n{second}\n", [row], "--header")
+        self.assert_points(
+            f"{first}\n{ranks}\n", [order, order[::-1]]
+        )  # Each row ranks ten things.
+
+    def test_a_header_with_a_name_that_is_a_number_is_offered_header(self):
+        text = "rank,town,2001.2011\n12,a,0.5\n69,b,-2.5\n"
+        self.assert_refused(text, "line 1", "'rank'", "give --header if")
+        self.assert_points(text, [(12, 0.5), (69, -2.5)], "--header")
+
+    def test_status_words_are_offered_na_and_all_their_columns_at_once(self):
+        text = "x,y,z\n1.5,20,5\nFault,2,6\n3,4,7\n7,Off,9\n"
+        self.assert_refused(text, "line 3", "write NA", "--exclude 1-2")
+        self.assert_points(text, [(5,), (6,), (7,), (9,)], "--exclude 1-2")
+        with self.assertRaisesRegex(ValueError, "write NA if it marks a gap$"):
+            read(text, "--exclude", "z")
 
     def test_an_unnamed_first_column_that_dwarfs_the_rest_gets_a_question(self):
         self.assert_refused("90017,1,2\n10045,3,5\n", "--label 1", "--label none")
@@ -473,11 +538,12 @@ class Tables(Reading):
 
     def test_a_gap_in_every_row_gets_the_columns_to_leave_out(self):
         text = "k,a,b,c,d\np,1,2,,\nq,3,,5,\nr,4,8,,9\ns,7,1,,\n"
-        self.assert_refused(text, "--skip-missing with --exclude 4-5")
+        self.assert_refused(text, "; give --exclude 4-5 with --skip-missing, or fill")
         self.assert_points(text, [(1, 2), (4, 8), (7, 1)], "--exclude 4-5 --skip-missing")
-        self.assert_refused("a,b,c\n5,,1\n7,2,\n5,,\n7,,3\n8,2,\n", "or give --exclude 2-3")
+        self.assert_refused("a,b,c\n5,,1\n7,2,\n5,,\n7,,3\n8,2,\n", "; give --exclude 2-3, or")
         mostly_gaps = "x,p,q,r,s\n" + "7,,,,\n" * 3 + "8,1,2,3,4\n"
-        self.assert_refused(mostly_gaps, "give --skip-missing, or give --exclude 2-5")
+        advice = "; give --exclude 2-5, or give --skip-missing to cluster only 1 row"
+        self.assert_refused(mostly_gaps, advice)
 
     def test_a_header_that_looks_like_a_comment_costs_no_row(self):
         for options in ("", "--header"):
@@ -564,7 +630,6 @@ class Tables(Reading):
             ("three steps above whole numbers", "a 1 2 3\nb 7 5 9\n", [(1, 2, 3), (7, 5, 9)]),
             ("steps above steps", "a 1 2 3 4\nb 5 6 7 8\n", [(1, 2, 3, 4), (5, 6, 7, 8)]),
             ("a month above a month", "a,202301\nb,202207\n", [(202301,), (202207,)]),
-            ("a year above an amount", "a,1999\nb,3500\n", [(1999,), (3500,)]),
             ("0, 1, 2 above whole numbers", "0,1,2\n3,4,5\n", [(0, 1, 2), (3, 4, 5)]),
             ("but above a fraction, pandas' names", "0,1,2\n3.5,4,5\n", [(3.5, 4, 5)]),
             ("an X that counts, beside a Y", "X,Y\n1,50\n2,7\n", [(1, 50), (2, 7)]),
@@ -613,7 +678,10 @@ class Tables(Reading):
         self.assert_refused("x,x\n5,6\n", "'x'", options="--columns x")
 
     def test_missing_values(self):
-        for missing in ("", "NA", "N/A", "nan", "?", "-", "null", "#N/A", "$null$", '""'):
+        spellings = ["", "NA", "N/A", "nan", "?", "-", "null", "#N/A", "$null$", '""', "..."]
+        for missing in [*spellings, "\u2026", "no data"]:
+            german = f"x;y\n1.200,5;7\n{missing};8\n"
+            self.assert_points(german, [(1200.5, 7)], "--skip-missing")
             text = f"x,y\n{missing},7\n1,2\n3,{missing}\n5,6\n"
             self.assert_refused(text, "line 2", "2 of 4 rows", "--skip-missing")
             self.assert_points(text, [(1, 2), (5, 6)], "--skip-missing")
