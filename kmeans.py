@@ -142,7 +142,7 @@ from struct import Struct, pack
 from struct import error as StructError
 from time import monotonic
 
-__version__ = "5.0.0"
+__version__ = "6.0.0"
 __all__ = ["kmeans", "load", "medoids", "sweep", "ward"]
 
 TYPE_CHECKING = False  # Importing typing would add a third to a small run.
@@ -249,6 +249,8 @@ RANDOM_INITS = ("forgy", "kmeans++")
 RESTARTS = 10  # The default number of runs for each k, where k is being chosen.
 SEEDING_ROWS = 2000  # k-means++ samples this many rows, plus 10 for each center.
 WCSS_TIE_FACTOR = 1 + 1e-8  # Two values of Run.wcss() within this factor may be equal.
+# The rounding of a mean may move a center by this share of a point's usual distance from the mean.
+MAX_ROUNDING_SHARE = 0.01
 
 
 class Starts:
@@ -405,11 +407,27 @@ def kmeans_clusterer(
         run = starts.run(prepared, k, 0)
         return KMeansResult(data, run.ids(), run.centers, starts, run.passes, reached=1)
 
+    if data.is_table() and (cause := huge_constant_in(data)):
+        raise InputError(cause, "leave it out with --exclude")
     # The workers share the rows of a single run. With restarts, each does whole runs of its own.
     prepared = PreparedPoints(data.columns, workers if starts.restarts == 1 else SERIAL)
     if starts.restarts == 1:
         return single_run
     return lambda k: best_restart(data, prepared, k, starts, workers)
+
+
+def huge_constant_in(data: Dataset) -> str:
+    """Words on a constant column, such as a fill of 1e37, whose rounding would sway k-means.
+
+    The mean of its first values is found as means() would, for each size of cluster.
+    """
+    for t, value in data.constants().items():
+        totals = accumulate(data.columns[t])
+        error = max(abs(total / size - value) for size, total in enumerate(totals, 1))
+        if error and 0 < MAX_ROUNDING_SHARE * hypot(*data.spreads) / sqrt(data.n) < error:
+            name = printable(data.name(t), 40)
+            return f"{name} is constant, but so large that the rounding of its means spoils k-means"
+    return ""
 
 
 def best_restart(
@@ -1193,26 +1211,45 @@ class Clustering:
 
     @cached_property
     def means(self) -> Points:
-        """Each cluster's mean, in the units in which the points were clustered."""
-        return means(self.data.columns, self.point_ids, self.fallback_centers)
+        """Each cluster's mean, in the units in which the points were clustered.
 
-    @cached_property
-    def plain_means(self) -> Points:
-        """Each cluster's mean of the source's own values."""
-        if self.data.scaling is None:
-            return self.means
-        fallbacks = list(map(self.data.scaling.undone, self.fallback_centers))
-        return means(self.data.values, self.point_ids, fallbacks)
+        A constant column keeps its value: if that is huge, its rounding would outweigh the rest.
+        """
+        found = means(self.data.columns, self.point_ids, self.fallback_centers)
+        constants = self.data.constants()
+        if not constants:
+            return found
+        return [tuple([constants.get(t, x) for t, x in enumerate(mean)]) for mean in found]
+
+    @property
+    def scaled_centers(self) -> Points:
+        """The centers, in the units in which the points were clustered."""
+        return self.means
 
     @cached_property
     def centers(self) -> Points:
         """The points that distances are measured to, in the source's own units.
 
-        They are the plain means or, with logarithms, the means of those, undone.
+        With logarithms, each is a geometric mean: the mean of the logarithms, converted back.
         """
-        if self.data.scaling and self.data.scaling.takes_logs:
-            return list(map(self.data.scaling.undone, self.means))
-        return self.plain_means
+        scaling = self.data.scaling
+        if scaling is None:
+            return self.means
+        if scaling.takes_logs:
+            return list(map(scaling.undone, self.means))
+        fallbacks = list(map(scaling.undone, self.fallback_centers))
+        return means(self.data.values, self.point_ids, fallbacks)
+
+    def point_distances(self) -> list[float]:
+        """Each point's distance from its center, as it was clustered. Noise has nan."""
+        centers = [*self.scaled_centers, (nan,) * self.data.d]  # The last is for the id -1.
+        return list(map(dist, zip(*self.data.columns), map(centers.__getitem__, self.point_ids)))
+
+    @cached_property
+    def distances(self) -> Sequence[float | None]:
+        """Each row's distance from its center, after any scaling; None for noise or if skipped."""
+        pairs = zip(self.point_ids, self.point_distances())
+        return self.data.by_source_row([None if j == NOISE else x for j, x in pairs])
 
     @cached_property
     def wcss(self) -> float:
@@ -1248,11 +1285,6 @@ class Clustering:
 class Partition(Clustering):
     """A result with no noise, whose centers stand for their clusters."""
 
-    @property
-    def scaled_centers(self) -> Points:
-        """The centers, in the units in which the points were clustered."""
-        return self.means
-
     def predict(self, points: object) -> Sequence[int | None]:
         """The id of the nearest center for each new row, in the source's own units.
 
@@ -1277,6 +1309,11 @@ class KMeansResult(Partition):
         self.passes = passes
         self.starts = starts
         self.reached = reached  # How many of the runs came within rounding of the best WCSS.
+
+    @cached_property
+    def means(self) -> Points:
+        """The centers at which the run ended, with all the rounding of the plain loops."""
+        return means(self.data.columns, self.point_ids, self.fallback_centers)
 
 
 class MedoidsResult(Partition):
@@ -1351,12 +1388,22 @@ def load(
     options.columns, options.exclude = names_in(columns), names_in(exclude)
     if label is not None:
         options.label = "none" if label == "none" else [str(label)]
-    options.header, options.skip_missing = header, skip_missing
-    options.log, options.scale, options.standardize = log, scale, standardize
+    options.header = None if header is None else checked_flag("header", header)
+    options.skip_missing = checked_flag("skip_missing", skip_missing)
+    options.log = checked_flag("log", log)
+    options.scale = checked_flag("scale", scale)
+    options.standardize = checked_flag("standardize", standardize)
     with PythonCall():
         if scale and standardize:
             raise InputError("give only one of scale=True and standardize=True")
         return read_source(source, options)
+
+
+def checked_flag(keyword: str, value: bool) -> bool:
+    """The value of a keyword that is true or false. A list or a name would count as true."""
+    if hasattr(value, "__iter__"):
+        raise InputError(f"{keyword} is True or False, for the whole table; it is {value!r:.40}")
+    return value
 
 
 def names_in(listing: Any) -> list[str]:
@@ -1653,6 +1700,8 @@ DISTINCT_SHARE = 0.9  # Labels name rows, and not classes, if over this share of
 class Dataset:
     """The points to cluster, and what is known about them."""
 
+    units: Cells = ()  # Each column's unit or currency, or "". Only a Table has any.
+
     def __init__(
         self,
         values: Columns,
@@ -1712,6 +1761,14 @@ class Dataset:
 
     def name(self, t: int) -> str:
         return self.names[t] if self.names else f"column {t + 1}"
+
+    def is_table(self) -> bool:
+        """Whether these are a user's columns, and not bare points or an assignment's input."""
+        return bool(self.names)
+
+    def constants(self) -> dict[int, float]:
+        """The value of each column that has only one, by the column's number."""
+        return {t: xs[0] for t, xs in enumerate(self.columns) if all(map(eq, xs, repeat(xs[0])))}
 
     @cached_property
     def labels(self) -> Cells:
@@ -1866,7 +1923,8 @@ def dataset_of(points: object, max_rows: int = MAX_VALUES, like: Dataset | None 
     wanted: Rows = range(len(frame.columns))
     if like and are_comparable(like.names, frame.names):
         wanted = positions_of(like.names, frame.names)
-    scaling = inherited_scaling(like, len(wanted)) if like else None
+    units = [frame.units[t] for t in wanted] if frame.units else ()
+    scaling = inherited_scaling(like, len(wanted), units) if like else None
     names = [frame.names[t] for t in wanted] if frame.names else ()
     values = list(map(frame.numbers_in, wanted))
     if isinstance(points, Dataset):
@@ -1874,12 +1932,19 @@ def dataset_of(points: object, max_rows: int = MAX_VALUES, like: Dataset | None 
     return Dataset(values, names, frame.index, scaling=scaling)
 
 
-def inherited_scaling(like: Dataset, d: int) -> Scaling | None:
-    """The scaling for new rows of d coordinates. They must have as many as the clustered ones."""
+def inherited_scaling(like: Dataset, d: int, units: Cells) -> Scaling | None:
+    """The scaling for new rows of d coordinates in these units, which must fit the clustered ones.
+
+    A bare number fits any unit.
+    """
     if d != like.d:
         raise InputError(
             f"each row needs {like.d} coordinates, as the clustered ones have, not {d}"
         )
+    for t, (old, new) in enumerate(zip(like.units, units)):
+        if old and new and old != new:
+            cause = f"{like.name(t)} is in {new} here, but was clustered in {old}"
+            raise InputError(f"{cause}; write both in the same unit")
     return like.scaling
 
 
@@ -1897,11 +1962,14 @@ class Frame:
         self.names: Cells = ()
         self.columns: Sequence[Sequence[object]]
         self.arrays: Sequence[object] = ()  # The columns as a library holds them, with their types.
+        self.units: Cells = ()
+        self.declared: dict[int, str] = {}  # By column, a type that its items would not show.
         if isinstance(source, Dataset):
-            self.names, self.columns = source.names, source.values
+            self.names, self.columns, self.units = source.names, source.values, source.units
         elif pairs:
             self.names = [str(name) for name, _ in pairs]
             self.arrays = [array for _, array in pairs]
+            self.declared = declared_types(source, pairs)
             self.columns = list(map(items_of, self.arrays))
         else:
             rows = rows_of(source, max_rows)
@@ -1914,6 +1982,9 @@ class Frame:
     def numbers_in(self, t: int) -> Floats:
         """Column t's values. Each must be a number within range."""
         cells = self.columns[t]
+        if self.declared.get(t) == OTHER:
+            cause = f"column {self.names[t]!r}: a date, a period or a duration is not a number"
+            raise InputError(f"{cause}; kmeans.load() leaves such columns out")
         values = doubles_if_numbers(cells)
         if values and in_range(values):
             return values
@@ -1927,8 +1998,8 @@ class Frame:
 
     def type_of(self, t: int) -> str:
         """Whether column t holds NUMBERS, STRINGS, CATEGORIES or OTHER things, such as dates."""
-        if self.arrays and (declared := declared_type(self.arrays[t])):
-            return declared
+        if t in self.declared:
+            return self.declared[t]
         column = self.columns[t]
         if any(issubclass(kind, str) for kind in set(map(type, column))):
             return STRINGS
@@ -1938,17 +2009,18 @@ class Frame:
         return NUMBERS if doubles_if_numbers([first]) else OTHER
 
     def amounts_in(self, t: int) -> Sequence[object]:
-        """Column t, with any dates and durations in seconds."""
-        from calendar import timegm
-        from datetime import date, datetime, timedelta
+        """Column t, with any dates and durations in seconds, and periods by their count."""
+        from datetime import date, datetime, timedelta, timezone
 
         def amount_of(value: object) -> object:
-            """A date counts from 1970. What is neither a date nor a duration stays as it is."""
-            if isinstance(value, datetime) and not is_gap(value):
-                return timegm(value.utctimetuple()) + value.microsecond / 1e6
+            """Dates and periods count from 1970, in UTC unless they name a time zone."""
             if type(value) is date:
-                return timegm(value.timetuple())
-            return value.total_seconds() if isinstance(value, timedelta) else value
+                value = datetime(value.year, value.month, value.day)
+            if isinstance(value, datetime) and not is_gap(value):
+                return (value if value.tzinfo else value.replace(tzinfo=timezone.utc)).timestamp()
+            if isinstance(value, timedelta):
+                return value.total_seconds()
+            return getattr(value, "ordinal", value)  # That is pandas' count of a period.
 
         array = self.arrays[t] if self.arrays else self.columns[t]
         return list(map(amount_of, items_of(array, times_as_text=False)))
@@ -1975,18 +2047,39 @@ def columns_and_index(source: Any) -> tuple[list[tuple[object, object]], Sequenc
     return list(compress(pairs, map(not_, are_index))), keys_in(levels)
 
 
-def declared_type(array: Any) -> str:
-    """CATEGORIES or OTHER, if a library's column is declared so. Its items would not show that."""
-    name = str(array.dtype if hasattr(array, "dtype") else array.type).lower()
-    if name.startswith(("categor", "enum", "dictionary")):
-        return CATEGORIES
-    return OTHER if numpy_kind(array) in TIME_KINDS else ""
+def declared_types(source: Any, pairs: list[tuple[object, Any]]) -> dict[int, str]:
+    """CATEGORIES or OTHER, for each of a frame's columns that is declared so, by its number.
+
+    Arrow stores pandas' periods as whole numbers. Until pandas is imported, only the schema's
+    metadata tells of them.
+    """
+    schema = source.schema if hasattr(type(source), "column_names") else ()
+    periods = {field.name for field in schema if "pandas.period" in str(field.metadata)}
+    types = {}
+    for t, (name, column) in enumerate(pairs):
+        declared = str(column.dtype if hasattr(column, "dtype") else column.type).lower()
+        if declared.startswith(("categor", "enum", "dictionary")):
+            types[t] = CATEGORIES
+        elif numpy_kind(column) in TIME_KINDS or "period" in declared or name in periods:
+            types[t] = OTHER
+    return types
 
 
 def keys_in(levels: Sequence[object]) -> Sequence[object]:
     """Each row's key in an index of these columns, as a whole number or else as text."""
     keys = items_of(levels[0]) if len(levels) == 1 else list(zip(*map(items_of, levels)))
     return keys if set(map(type, keys)) == {int} else as_cells(keys)
+
+
+def is_one_row(source: Any, names: Cells, width: int) -> bool:
+    """Whether the source is a pandas Series that is a row of a table with such names and width.
+
+    A column's index of numbers may hold a name such as 0 by chance, so then the length must fit.
+    """
+    if not hasattr(type(source), "iloc") or source.ndim > 1:
+        return False
+    has_names = any(isinstance(key, str) for key in source.index[:1]) or len(source) == width
+    return has_names and not set(names).isdisjoint(map(str, source.index))
 
 
 def names_in_rows(rows: Sequence[Any]) -> Cells:
@@ -4423,6 +4516,7 @@ class Field:
     """
 
     missing: Rows = ()  # The rows for which parsed has 0 in place of a missing value.
+    unit = ""  # The unit that was taken off the cells, if there was one.
 
     def __init__(self, pieces: Iterable[str], allows_suffixes: bool):
         """The pieces come from pack(). allows_suffixes lets Java's 5f and 2d be numbers."""
@@ -4440,6 +4534,7 @@ class Field:
 
     def _drop_unit(self, unit: str) -> None:
         """Remove the unit from every cell that has it."""
+        self.unit = unit
         examples = map(str.strip, self.one_per_spelling())
         endings = {cell.removeprefix(without_unit(cell, unit)) for cell in examples} - {""}
         self._packed = encoded(self.pack(["", *map(str.strip, self.cells()), ""]))
@@ -4606,6 +4701,7 @@ class ValueReader:
         has_commas = any(fields[f].has(",") for f in coordinates)
         self.dots_are_decimal = self.layout.separator != ";" and not has_commas
         self.missing: dict[int, Rows] = {}  # By field, the rows that lack a value.
+        self.signs: dict[int, str] = {}  # By field, the currency or percent sign of its numbers.
         self._usual_mark: str | None = None
 
     def where(self, row: int) -> str:
@@ -4666,6 +4762,7 @@ class ValueReader:
         signs = [sign for sign in UNIT_SIGNS if any(sign in cell for cell in numbers)]
         if len(signs) > 1:
             self._refuse_mixture(f, "has another unit", lambda cell: signs[-1] in cell)
+        self.signs[f] = "".join(signs)
         if signs == ["%"] and not all("%" in cell for cell in numbers):
             unsigned = {cell for cell in self.fields[f].cells() if "%" not in cell}
             if odd := {cell for cell in unsigned if number_in(cell, mark)}:
@@ -5002,6 +5099,7 @@ class Table(Dataset):
         values: Columns,
         label: int | None,
         kept: Rows = (),
+        units: Cells = (),
         labels_are_fractions: bool = False,
     ):
         """The values are scaled as like's are, if there is one, or else as the options say."""
@@ -5010,9 +5108,11 @@ class Table(Dataset):
         self.coordinates = coordinates  # The numbers of the fields that are coordinates.
         self.label = label  # The number of the field that is the label.
         self.labels_are_fractions = labels_are_fractions
-        scaling = (
-            inherited_scaling(like, len(values)) if like else source.options.scaling_for(values)
-        )
+        self.units = units
+        if like:
+            scaling = inherited_scaling(like, len(values), units)
+        else:
+            scaling = source.options.scaling_for(values)
         names = list(map(source.layout.name, coordinates))
         title = source.content.title if isinstance(source.content, File) else ""
         super().__init__(values, names, source.index, kept, scaling, title)
@@ -5048,6 +5148,9 @@ class Table(Dataset):
             "Rows skipped": str(self.size - self.n) if self.n < self.size else "",
             "Distances": facts["Distances"],
         }
+
+    def is_table(self) -> bool:
+        return self.layout.form in (TABLE, ARFF)
 
     def facts_in_one_line(self) -> str:
         facts = [(name.lower(), printable(fact, 200)) for name, fact in self.facts().items()]
@@ -5128,6 +5231,8 @@ def read_source(source: object, options: ReadingOptions, like: Table | None = No
 
 def new_points(source: object, like: Dataset) -> Dataset:
     """A caller's new rows, in the columns and the scaling of like."""
+    if is_one_row(source, like.names, like.layout.width if isinstance(like, Table) else like.d):
+        source = [source]
     if isinstance(like, Table) and not isinstance(source, Dataset):
         return read_source(source, like.source.options, like)
     return dataset_of(source, like=like)
@@ -5316,7 +5421,8 @@ def checked_table(
     if len(kept) < n:
         columns = list(map(as_doubles, select_rows(columns, kept)))
     label = None if like else label_of(fields, coordinates, source.layout, source.options)
-    return Table(source, like, coordinates, columns, label, kept)
+    units = [reader.signs.get(f, "") + fields[f].unit for f in coordinates]
+    return Table(source, like, coordinates, columns, label, kept, units)
 
 
 # == Principal components ===============================================================
@@ -5522,15 +5628,14 @@ def largest_magnitudes(values: Floats) -> Rows:
 
 
 def central_rows(result: Clustering, number: int) -> dict[int, Rows]:
-    """By id, this number of the rows nearest to each cluster's mean, the earliest among equals."""
+    """By id, this number of the rows nearest to each center, the earliest among equals."""
     from heapq import nsmallest
 
     def exact_distance(row: int) -> float:
         return squared_distance(tuple([xs[row] for xs in columns]), centers[result.point_ids[row]])
 
     columns = result.data.columns
-    centers = [*result.means, (0.0,) * len(columns)]  # The extra center is for the noise, id -1.
-    distances = list(map(dist, zip(*columns), map(centers.__getitem__, result.point_ids)))
+    centers, distances = result.scaled_centers, result.point_distances()
     central: dict[int, Rows] = {}
     for j, rows in result.members.items():
         limit = nsmallest(number, map(distances.__getitem__, rows))[-1] * TIE_FACTOR
@@ -5718,6 +5823,8 @@ def what_was_found(result: Clustering, reword: Callable[[str], str]) -> Facts:
             figure += ", without the noise"
         facts["Silhouette"] = f"{figure} (1 is far apart, 0 is touching)"
     facts["Caution"] = variance_caution(result.data, reword)
+    if isinstance(result, KMeansResult) and (cause := huge_constant_in(result.data)):
+        facts["Caution"] = cause
     return facts
 
 
@@ -5749,21 +5856,15 @@ def variance_caution(data: Dataset, reword: Callable[[str], str] = str) -> str:
     if data.scaling and data.scaling.kind:
         return ""
     total = hypot(*data.spreads)
-    for t, mean in enumerate(data.mean):
-        if not data.spreads[t] and ulp(mean) * sqrt(data.n) > total > 0:  # As a fill of 1e37 is.
-            cause = "is constant, but so large that the rounding of its means spoils k-means"
-            return f"{printable(data.name(t), 40)} {cause}; {reword('give --exclude for it')}"
-    if data.d < 3:
-        return ""
     widest = sorted(range(data.d), key=data.spreads.__getitem__, reverse=True)
     for some in (widest[:1], widest[:2]):
         share = (hypot(*[data.spreads[t] for t in some]) / total) ** 2 if total else 0
-        if share > DOMINANT_SHARE:
+        if share > DOMINANT_SHARE and len(some) < data.d:
             names = " and ".join([printable(data.name(t), 40) for t in some])
             advice = "give --standardize to weigh all alike, or --exclude to leave out a key"
             return (
                 f"{names} {'hold' if len(some) > 1 else 'holds'} over {DOMINANT_SHARE:.0%} of the "
-                f"variance, so the other columns hardly count; {reword(advice)}"
+                f"variance, so the rest hardly counts; {reword(advice)}"
             )
     return ""
 
@@ -5772,9 +5873,7 @@ def note_on(table: Table) -> str:
     """The choices that reading made, in one line. For the two assignments' forms it is empty."""
     if table.labels_are_fractions:
         return "the first column is taken as labels; if it is a coordinate, give --label none"
-    if table.layout.form in (LABELED, COUNTED):
-        return ""
-    return table.facts_in_one_line()
+    return table.facts_in_one_line() if table.is_table() else ""
 
 
 def choice_table(choice: Choice) -> str:
@@ -5805,15 +5904,19 @@ def cluster_table(result: Clustering) -> str:
         texts = {j: score_text(scores, score) for j, score in scores.by_cluster.items()}
         below = ["", ""] if noise else [score_text(scores, scores.mean)]  # Noise has none.
         columns.append(("silhouette", [texts.get(j, "") for j in range(result.k)] + below))
-    heading, points = "Each cluster and its mean", result.plain_means
+    heading = "Each cluster and its mean, in the data's own units:\n"
     if isinstance(result, MedoidsResult):
-        heading, points = "Each cluster and its medoid, and the mean of all", result.centers
+        heading = "Each cluster and its medoid, and the mean of all, in the data's own units:\n"
         columns.append(("medoid row", [*(str(data.index[row]) for row in result.medoids), ""]))
-    overall = tuple(map(mean_of, data.values)) if data.scaling else data.mean
-    for t, values in enumerate(zip(*points, overall)):
+    if data.scaling and data.scaling.takes_logs:
+        heading += "(Means are geometric: taken on log(1 + x), and converted back.)\n"
+        overall = data.scaling.undone(data.mean)
+    else:
+        overall = tuple(map(mean_of, data.values)) if data.scaling else data.mean
+    for t, values in enumerate(zip(*result.centers, overall)):
         *cells, of_all = with_equal_decimals(values)
         columns.append((data.name(t), [*cells, *[""] * len(noise), of_all]))
-    return f"{heading}, in the data's own units:\n" + format_columns(columns)
+    return heading + format_columns(columns)
 
 
 def score_text(scores: Silhouettes, score: float) -> str:
@@ -5823,7 +5926,7 @@ def score_text(scores: Silhouettes, score: float) -> str:
 def cluster_descriptions(result: Clustering) -> str:
     """A line for each cluster: the columns that set it apart, and its most typical rows."""
     data = result.data
-    contrasts = contrasts_of(result)
+    contrasts, centers = contrasts_of(result), result.scaled_centers
     examples: dict[int, Rows]
     if isinstance(result, MedoidsResult):
         kind, examples = "medoid", {j: [row] for j, row in enumerate(result.medoid_rows)}
@@ -5831,7 +5934,7 @@ def cluster_descriptions(result: Clustering) -> str:
         kind, examples = "most central", central_rows(result, MAX_EXAMPLES)
     lines = ["What sets each apart, in standard deviations above or below the other rows:\n"]
     for j in sorted(result.members):
-        traits = traits_in_words(data, contrasts.get(j, []))
+        traits = traits_in_words(data, contrasts.get(j, []), centers[j])
         rows = f"{kind}: {rows_in_words(data, examples[j])}"
         line = wrapped(f"{j:9}", f"{traits}; {rows}", 11)
         if line.count("\n") > 1:
@@ -5840,8 +5943,14 @@ def cluster_descriptions(result: Clustering) -> str:
     return "".join(lines) if result.members else ""
 
 
-def traits_in_words(data: Dataset, contrasts: Floats) -> str:
-    """The columns with the largest contrasts, such as "high Milk (+1.5), low Fresh (-0.4)"."""
+def traits_in_words(data: Dataset, contrasts: Floats, center: Point) -> str:
+    """The columns with the largest contrasts, such as "high Milk (+1.5), low Fresh (-0.4)".
+
+    A medoid can be low where its cluster's mean is high. Such a column is left out, as the table
+    of clusters would contradict it.
+    """
+    offsets = map(sub, center, data.mean)
+    contrasts = [x if x * offset > 0 else 0 for x, offset in zip(contrasts, offsets)]
     traits = []
     for t in largest_magnitudes(contrasts):
         if abs(contrasts[t]) >= MIN_CONTRAST:
@@ -6652,7 +6761,7 @@ class Job:
             self.notes.append(f"{self.path}: {words}")
 
     def caution_about(self, table: Table) -> None:
-        if table.layout.form in (TABLE, ARFF):  # The assignments' forms print nothing there.
+        if table.is_table():  # The assignments' forms print nothing there.
             self.note(variance_caution(table))
 
     def save(self, picture: Picture) -> None:

@@ -2,7 +2,7 @@
 
 import pickle
 import unittest
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
 from helpers.frames import FRAMES, Arrow, Pandas, Polars, needs_frames
@@ -60,8 +60,23 @@ class Types(unittest.TestCase):
                 self.assertEqual(kmeans.kmeans(data, 2).predict(frame), [0, 1, 1, None])
                 with self.assertRaisesRegex(ValueError, "column 't'.* not a number"):
                     kmeans.kmeans(frame, 2)
-        years = pandas.DataFrame({"x": X, "t": pandas.period_range("2020", periods=4, freq="Y")})
-        self.assertEqual(kmeans.load(years).names, ["x"])
+
+    def test_a_time_zone_counts(self):
+        noon = datetime(1970, 1, 1, 12, tzinfo=timezone(timedelta(hours=2)))
+        for frame in in_each_library(pandas.DataFrame({"t": [noon]})):
+            self.assertEqual(columns_of(kmeans.load(frame, columns=["t"])), {"t": [10 * 60 * 60]})
+
+    def test_periods_are_left_out_or_are_counted(self):
+        months = pandas.DataFrame({"x": X, "t": pandas.period_range("1971", periods=4, freq="M")})
+        # This is how Arrow reads them from a file where pandas is not imported.
+        field = pyarrow.field("t", "int64", metadata={"ARROW:extension:name": "pandas.period"})
+        schema = pyarrow.schema([("x", "double"), field])
+        stored = pyarrow.table([X, [12, 13, 14, 15]], schema=schema)
+        for frame in [*in_each_library(months), stored]:
+            self.assertEqual(kmeans.load(frame).names, ["x"])
+            self.assertEqual(columns_of(kmeans.load(frame, columns=["t"])), {"t": [12, 13, 14, 15]})
+            with self.assertRaisesRegex(ValueError, "column 't'.* not a number"):
+                kmeans.kmeans(frame, 2)
 
     def test_numbers_are_taken_as_they_are_beside_text_with_decimal_commas(self):
         frame = pandas.DataFrame(
@@ -145,6 +160,28 @@ class Calls(unittest.TestCase):
         ]:
             with self.assertRaisesRegex(ValueError, words):
                 kmeans.kmeans(points, 1)
+
+    def test_a_series_whose_index_names_the_columns_is_one_row(self):
+        frame = pandas.DataFrame({"k": list("pqrs"), "y": [9, 0, 8, 1], "x": X})
+        numbered = pandas.DataFrame([[0, 9], [9, 0], [1, 8]])
+        for data, source in [
+            (kmeans.load(frame), frame),
+            (kmeans.load(frame, columns=["x"]), frame),
+            (frame[["x", "y"]], frame),
+            (frame[["x"]], frame),
+            (numbered, numbered),
+            (kmeans.load(numbered, columns=[1]), numbered),
+        ]:
+            result = kmeans.kmeans(data, 2)
+            self.assertEqual([result.predict(source.iloc[i]) for i in (1, 2)], [[1], [0]])
+        with self.assertRaisesRegex(ValueError, "no single column is 'x'"):
+            kmeans.kmeans(kmeans.load(frame), 2).predict(frame.iloc[0].drop("x"))
+
+    def test_any_other_series_is_one_column(self):
+        for name in ("x", 0):
+            frame = pandas.DataFrame({name: X})
+            for data in (frame, kmeans.load(frame)):
+                self.assertEqual(kmeans.kmeans(data, 2).predict(frame[name]), [0, 1, 0, 1])
 
     def test_a_frames_columns_are_matched_by_name(self):
         rows = [[0, 9], [9, 0]]

@@ -130,6 +130,24 @@ class Load(CommandTest):
         for keywords in ({"columns": ["age"]}, {"columns": [2]}, {"scale": 1, "standardize": 1}):
             self.assertRaises(ValueError, kmeans.load, self.path, skip_missing=True, **keywords)
 
+    def test_a_keyword_that_is_true_or_false_takes_no_names(self):
+        for keyword in ("log", "scale", "standardize", "skip_missing", "header"):
+            for value in (["spend"], "spend", (), iter(["spend"])):
+                with self.assertRaisesRegex(ValueError, f"^{keyword} is True or False"):
+                    kmeans.load([[1.5], [2.5]], **{keyword: value})
+
+    def test_distances_go_by_the_sources_rows_and_the_scaled_units(self):
+        rows = [[0], [100], [None], [10], [50], [90]]
+        data = kmeans.load(rows, skip_missing=True, scale=True)
+        for result, expected in [
+            (kmeans.kmeans(data, 2), [0.2, 0.05, None, 0.1, 0.3, 0.05]),
+            (kmeans.medoids(data, 1), [0.5, 0.5, None, 0.4, 0, 0.4]),
+            (kmeans.ward(data, 1), [0.5, 0.5, None, 0.4, 0, 0.4]),
+            (dbscan.dbscan(data, 0.2), [0.05, 0.05, None, 0.05, None, 0.05]),
+        ]:
+            self.assertEqual([x and round(x, 9) for x in result.distances], expected)
+        self.assertEqual(kmeans.medoids([[0, 0], [3, 4], [9, 12]], 1).distances, [5, 0, 10])
+
     def test_advice_is_in_keywords_that_work(self):
         followed = 0
         for source in [

@@ -75,7 +75,7 @@ class Scale(CommandTest):
             self.assertEqual(ids, self.output("kmeans", logs, 3, *options))
             self.assertEqual(ids.split(), [*"012012"])
 
-    def test_with_logs_the_centers_are_those_in_use_and_the_summary_has_the_plain_means(self):
+    def test_with_logs_the_report_and_the_summary_have_the_centers_in_use(self):
         """1 + x is 1, 100, 10**4 and 10**6, so the geometric means are 10 and 10**5."""
         name = self.write("a 0\nb 999999\nc 99\nd 9999\n")
         for options in ([], ["--scale"], ["--standardize"]):
@@ -84,7 +84,7 @@ class Scale(CommandTest):
             ).splitlines()
             self.assertEqual([round(float(line[2:]), 6) for line in lines[4:6]], [9, 99999])
             summary = self.output("kmeans", name, 2, "--log", *options, "--output=summary")
-            self.assertRegex(summary, r"its mean, .*\n.*\n +0 .* 49\.5\n +1 .* 504999\.0\n")
+            self.assertRegex(summary, r"geometric.*\n.*\n +0 .* 9\n +1 .* 99999\n +all .* 999\n")
 
     def test_with_logs_each_center_is_in_its_own_cluster(self):
         """At first, the mean of the logarithms of 1 + x is a fifth of that of 100."""
@@ -184,6 +184,24 @@ class Assign(CommandTest):
         done = self.assign("x,y\n12,45\n0,55\n", "--scale", "--output", "table")
         self.assertEqual(done.stdout, "x,y,cluster\n12,45,1\n0,55,0\n")
 
+    def test_another_unit_or_currency_is_an_error(self):
+        name = self.write("mass,price\n5 kg,$2\n5000 kg,$900\n")
+        for row, words in [
+            ("5000 g,$2", "mass is in g here, but was clustered in kg"),
+            ("5 kg,\u20ac2", "price is in \u20ac here, but was clustered in $"),
+            ("5 kg,2%", "price is in % here"),
+        ]:
+            new = self.write(f"mass,price\n{row}\n", "new.txt")
+            done = self.launch(command("kmeans", name, 2, "--assign", new))
+            self.assert_failed(done, 1, "new.txt", words)
+            result = kmeans.kmeans(kmeans.load(self.folder / name), 2)
+            for source in (self.folder / new, kmeans.load(self.folder / new)):
+                with self.assertRaisesRegex(ValueError, re.escape(words)):
+                    result.predict(source)
+        for text in ("price,mass\n$800,4000 kgs\n", "mass,price\n4000,800\n"):
+            new = self.write(text, "new.txt")
+            self.assertEqual(self.output("kmeans", name, 2, "--assign", new), "1\n")
+
     def test_a_mismatch_is_an_error(self):
         self.assert_failed(self.assign("x,z\n5,6\n"), 1, "new.txt", "'y'")
         self.assert_failed(self.assign("p 5\n"), 1, "new.txt", "2 coordinates")
@@ -263,9 +281,52 @@ class Summary(CommandTest):
             points = [(i, 9.96921e36, i % 3, i * i % 7) for i in range(n)]
             result = kmeans.ward(points, 2)
             self.assertEqual(result.data.spreads[1], 0)
-            self.assertRegex(result.summary(), "Caution +column 2 is constant, but so large")
-            self.assertNotIn("variance", result.summary())
-        self.assertNotIn("Caution", kmeans.ward([(i, 1.7e12) for i in range(9)], 2).summary())
+            self.assertNotIn("column 2 holds", result.summary())
+            self.assertEqual([center[1] for center in result.centers], [9.96921e36] * 2)
+            self.assertLess(result.wcss, n**3)
+
+    def test_k_means_refuses_a_table_with_a_huge_constant_column(self):
+        rows = [(x, 1e37) for x in (0, 9, 1, 8, 2, 7, 0, 9, 1, 1, 2, 1, 0)]
+        name = self.write("x,fill\n" + "".join(f"{x},{fill}\n" for x, fill in rows))
+        ids = ["1" if x > 5 else "0" for x, _ in rows]
+        for options in ([], ["--restarts=3"], ["--elbow"]):
+            done = self.launch(command("kmeans", name, 2, *options))
+            self.assert_failed(done, 1, "fill is constant", "--exclude")
+        with self.assertRaisesRegex(ValueError, "fill is constant.*exclude="):
+            kmeans.kmeans(kmeans.load(self.folder / name), 2)
+        for options in ("--exclude=fill", "--scale", "--log", f"--method=ward --assign={name}"):
+            self.assertEqual(self.output("kmeans", name, 2, *options.split()).split(), ids)
+        # The first assignment's rows keep the textbook's ids, however they round.
+        self.assertEqual(
+            self.output("kmeans", self.write(labeled(rows)), 2).split(),
+            list(map(str, reference.kmeans(rows, 2))),
+        )
+        self.assertIn("column 3 is constant", self.summary("kmeans", labeled(rows), 2))
+
+    def test_a_constant_column_whose_means_are_nearly_exact_is_left_alone(self):
+        for value in (0.1, 1.7e12 + 0.1, 2.0**100):
+            name = self.write("x,c\n" + "".join(f"{x},{value}\n" for x in (0, 9) * 50))
+            self.assertEqual(self.output("kmeans", name, 2), "0\n1\n" * 50)
+
+    def test_one_of_two_columns_may_decide_the_clusters(self):
+        text = "income,days\n21000,5\n95000,30\n40000,300\n"
+        for script in ("kmeans", "dbscan"):
+            self.output(script, self.write(text), 2)
+            self.assertRegex(self.notes, "income holds over 99% .* --standardize")
+        for text in ("income\n21000\n95000\n", "x,y\n21,5\n95,30\n40,300\n"):
+            self.assertNotIn("Caution", self.summary("kmeans", text, 2))
+
+    def test_high_and_low_agree_with_the_table_of_clusters(self):
+        """With logarithms the middle cluster is above all the rest. Its plain mean is far below."""
+        text = "spend\n0\n0\n0\n0\n100\n110\n9000\n9500\n"
+        output = self.summary("kmeans", text, 3, "--log", "--restarts=10")
+        middle, overall = math.sqrt(101 * 111) - 1, (101 * 111 * 9001 * 9501) ** (1 / 8) - 1
+        j = re.search(rf"(?m)^ +(\d) .* {middle:.1f}$", output)[1]
+        self.assertRegex(output, rf"(?s)all .* {overall:.1f}\n.* {j}  high spend")
+        # The first cluster's mean of y is high, but its medoid is (1, 0).
+        text = "x,y\n0,0\n1,0\n2,0\n1,30\n100,2\n101,2\n102,2\n"
+        output = self.summary("kmeans", text, 2, "--method=medoids")
+        self.assertRegex(output, r"0  low x \(-1.9\); medoid: row 2\n +1  high x \(\+1.9\), low y")
 
     def test_medoids_rows_count_the_rows_that_were_skipped(self):
         text = "x\n30\nNA\n0\n1\n5\n31\n39\n"
