@@ -1,12 +1,15 @@
 """autograde.sh as a command: its verdicts, its advice, and an instructor's own cases."""
 
+import os
+import shutil
 import sys
+import unittest
 
 import reference
 from harness.mistakes import SENTENCES
 from harness.usage import USAGE
 from harness.wrong_programs import Program
-from helpers.grading import MATH_DIST, HarnessTest
+from helpers.grading import CASES, MATH_DIST, PYTHON, HarnessTest
 from helpers.support import ROOT, counted, other_pythons
 
 
@@ -96,6 +99,42 @@ class Verdicts(HarnessTest):
         holder = "import time; held = b'x' * 10**8; time.sleep(0.3)"
         self.assert_fails("took over 60 MB", sys.executable, "-c", holder, LIMIT_MB="60")
         self.assert_fails("printed over 4 MB", "sh", "-c", "yes | head -n 3000000")
+
+    def test_a_program_is_stopped_once_it_has_printed_too_much(self):
+        program = "yes | head -n 3000000; sleep 600"
+        self.assert_fails("printed over 4 MB", "sh", "-c", program, LIMIT_SECONDS="600")
+
+    def test_standard_error_is_free_and_fills_no_disk(self):
+        """The program waits until what it wrote there is gone."""
+        code = (
+            "import os, time; os.write(2, b'x' * 10**7)\n"
+            "while os.fstat(2).st_size: time.sleep(0.01)\n"
+            "print('0\\n0\\n-1')"
+        )
+        status, output = self.grade_one_case(sys.executable, "-c", code)
+        self.assertEqual(status, 0, output)
+
+    def test_a_command_gets_english_numbers_on_any_machine(self):
+        german = {"LC_ALL": "de_DE.UTF-8", "JAVA_TOOL_OPTIONS": "-Duser.language=de"}
+        shows = 'echo "$LC_ALL;$LC_NUMERIC;$LC_CTYPE;$JAVA_TOOL_OPTIONS" > seen'
+        self.grade_one_case("sh", "-c", shows, **german)
+        self.assertEqual(
+            (self.folder / "seen").read_text(),
+            ";C;de_DE.UTF-8;-Duser.language=de -Duser.language=en -Duser.country=US\n",
+        )
+
+    @unittest.skipUnless(shutil.which("runuser") and os.geteuid() == 0, "needs root and runuser")
+    def test_another_account_can_read_the_input(self):
+        self.addCleanup(os.umask, os.umask(0o077))
+        program = ["sh", "-c", r'grep -q "c 5" "$0" && printf "0\n0\n-1\n"']
+        status, output = self.grade_one_case("runuser", "-u", "nobody", "--", *program)
+        self.assertEqual(status, 0, output)
+
+    def test_a_named_program_is_looked_for_in_the_current_folder(self):
+        self.write_files({**CASES, "src/Mine.py": PYTHON})
+        self.assertEqual(self.grade("kmeans=Mine", CASES="cases")[0], 0)
+        status, output = self.grade("kmeans=Mine", "true", CASES="cases")
+        self.assertEqual((status, output), (2, "give either JOB=PROGRAM or a COMMAND, not both\n"))
 
     def test_cases_run_from_the_smallest_up_until_three_time_outs_in_a_row(self):
         for n, name in enumerate("gfedcba", 1):

@@ -108,6 +108,35 @@ class Class(HarnessTest):
         )
 
     @needs_java
+    def test_a_named_program_is_found_and_compiled(self):
+        submissions = {
+            "java/src/Lloyd.java": JAVA.replace("KMeans", "Lloyd") + JAVA_HELPER,
+            "python/lloyd.py": PYTHON,
+            "usual name/KMeans.py": PYTHON,
+        }
+        missing = "There is no Lloyd.java or Lloyd.py, only KMeans.py."
+        self.assertEqual(
+            self.grades(submissions, "kmeans=Lloyd"),
+            {"java": (2, ""), "python": (2, ""), "usual name": (0, missing)},
+        )
+
+    @needs_java
+    def test_the_machines_language_changes_no_grade(self):
+        reads_a_half = 'assertHalf(new java.util.Scanner("0.5").nextDouble()); System.out'
+        check = "static void assertHalf(double x) { if (x != 0.5) System.exit(1); } public static"
+        submissions = {
+            "a/KMeans.java": JAVA.replace("System.out", reads_a_half).replace(
+                "public static", check
+            ),
+            "a/Helpers.java": JAVA_HELPER,
+            "a/KMeansTest.java": "import org.junit.Test; class KMeansTest {}",
+        }
+        for language, country in [("de", "DE"), ("ja", "JP")]:
+            options = f"-Duser.language={language} -Duser.country={country}"
+            grades = self.grades(submissions, "kmeans", JAVA_TOOL_OPTIONS=options)
+            self.assertEqual(grades, {"a": (2, "")})
+
+    @needs_java
     def test_java_that_does_not_compile_gets_the_reason(self):
         submissions = {
             "broken/KMeans.java": JAVA.replace(";", ""),

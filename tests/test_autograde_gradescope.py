@@ -3,32 +3,57 @@
 import json
 import shutil
 import textwrap
+from pathlib import Path
 
 from harness.mistakes import SENTENCES
 from harness.usage import USAGE
 from helpers.grading import CASES, JAVA, PYTHON, HarnessTest, needs_java
 from helpers.support import ROOT
 
+FOLDER = "source/data/cases/first-assignment"
 RIGHT_DBSCAN = "print(-1); print(-1)"
 
 
 class RunAutograder(HarnessTest):
     """The scratch folder stands for /autograder. Its source has the harness without the scripts."""
 
-    def results_for(self, submission, expected_status=0):
+    def results_for(self, submission, jobs="kmeans,dbscan", expected_status=0, secret=False):
+        """The cases lie where the project's do. As secret ones, they are an instructor's."""
         shutil.copytree(ROOT / "tests", self.folder / "source/tests")
         cases = {**CASES, "cases/two.dbscan-0.5.out": "-1\n-1\n"}
-        self.write_files({f"source/{path}": text for path, text in cases.items()})
+        self.write_files({f"{FOLDER}/{Path(path).name}": text for path, text in cases.items()})
         self.write_files({f"submission/{path}": text for path, text in submission.items()})
         (self.folder / "results").mkdir()
-        script = textwrap.dedent(USAGE[USAGE.index("    #!/bin/sh") :])
+        script = textwrap.dedent(USAGE[USAGE.index("    #!/bin/sh") :].partition("\n\n")[0])
+        if jobs:
+            script = script.replace(" kmeans ", f" {jobs} ")
         self.write(script.replace("/autograder", str(self.folder)), "run_autograder")
-        status, output = self.grade(script="run_autograder", CASES=self.folder / "source/cases")
+        own_cases = self.folder / FOLDER if secret else ""
+        status, output = self.grade(script="run_autograder", CASES=own_cases)
         self.assertEqual(status, expected_status, output)
         path = self.folder / "results/results.json"
         return json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
 
+    def test_k_means_alone_gets_full_marks(self):
+        results = self.results_for({"KMeans.py": PYTHON}, jobs=None)
+        self.assertEqual((results["score"], len(results["tests"])), (2, 2))
+
+    def test_each_jobs_program_can_be_named(self):
+        submission = {"src/Lloyd.py": PYTHON, "scan.py": RIGHT_DBSCAN, "KMeans.py": ""}
+        self.assertEqual(self.results_for(submission, "kmeans=Lloyd,dbscan=Scan.py")["score"], 3)
+
+    def test_an_instructors_cases_are_hidden_until_the_grades_are_published(self):
+        results = self.results_for({"KMeans.py": "print(0); print(0)"}, "kmeans", secret=True)
+        self.assertEqual({test["visibility"] for test in results["tests"]}, {"after_published"})
+        self.assertNotRegex(results["output"], r"two|expected|\d")
+
+    def test_the_advice_names_no_file(self):
+        results = self.results_for({"KMeans.py": "print('what?')"}, "kmeans")
+        self.assertIn("No known mistake fits", results["output"])
+        self.assertNotRegex(json.dumps(results), r"/|\.py|\.txt")
+
     def test_a_right_submission(self):
+        shown = {"output": "ok", "visibility": "visible"}
         self.assertEqual(
             self.results_for({"KMeans.py": PYTHON, "DBSCAN.py": RIGHT_DBSCAN}),
             {
@@ -36,7 +61,7 @@ class RunAutograder(HarnessTest):
                 "output": "kmeans: 2 of 2 cases passed\n\ndbscan: 1 of 1 cases passed",
                 "output_format": "text",
                 "tests": [
-                    {"name": f"two.{name}", "score": 1, "max_score": 1, "output": "ok"}
+                    {"name": f"two.{name}", "score": 1, "max_score": 1, **shown}
                     for name in ["kmeans-1", "kmeans-2", "dbscan-0.5"]
                 ],
             },
@@ -56,7 +81,7 @@ class RunAutograder(HarnessTest):
         self.assertIn("There is no DBSCAN.java or DBSCAN.py, only KMeans.java.", results["output"])
 
     def test_a_fault_in_the_cases_gives_no_grade(self):
-        self.write_files({"source/cases/lost.kmeans-1.out": "0\n"})
+        self.write_files({f"{FOLDER}/lost.kmeans-1.out": "0\n"})
         self.assertIsNone(self.results_for({"KMeans.py": PYTHON}, expected_status=1))
 
 

@@ -20,6 +20,7 @@ from harness.wrong_programs import (
     LARGEST_GAP,
     MOVE,
     NEAR,
+    NO_RESTARTS,
     SPLIT_AT_SPACES,
     WRONG,
     Program,
@@ -143,6 +144,7 @@ UNLISTED = {
         [(BEST, "return min(runs, key=lambda run: int(within_squares(points, *run)))")],
         "best-run-is-not-kept",
     ),
+    "the gap is taken with no restarts": ("gap", [NO_RESTARTS], None),
     "the k at which the WCSS last falls to a third wins": (
         "gap",
         [
@@ -246,6 +248,7 @@ class Programs(unittest.TestCase):
             (java, 'Exception in thread "main" Oops'),
             ("reading\nno such file\n\n", "no such file"),
             ("  ~^~\n", ""),
+            ("Picked up JAVA_TOOL_OPTIONS: -Duser.language=en\n", ""),
             ("no\0such\x1bfile\n", "no such file"),
         ]:
             self.assertEqual(grader.last_real_line(errors), line)

@@ -169,6 +169,13 @@ class Reports(unittest.TestCase):
         with self.assertRaisesRegex(Fault, "line 5: center 0 has all the points"):
             self.check(report(2, "38.0", "0 3.0;1 20.0;0 0;0 1;0 3;0 8"))
 
+    def test_the_first_rows_in_another_order_fail_only_on_our_own_cases(self):
+        points = [(float(x),) for x in [*range(0, 80, 10), *range(1, 80, 10)]]
+        output = "\n".join(reference.report(points, *reference.lloyd(points, points[7::-1])))
+        self.assertIsNone(rules.check_report(output, None, "forgy", points, 8))
+        with self.assertRaisesRegex(Fault, "the groups are those of a start from the first K"):
+            rules.check_report(output, None, "forgy", points, 8, is_ours=True)
+
     def test_a_fixed_start_fails_only_where_chance_cannot_explain_it(self):
         def check_first_rows(values, k):
             points = [(float(x),) for x in values]

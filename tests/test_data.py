@@ -40,7 +40,9 @@ class Cases(CommandTest):
 
     def test_one_run_reaches_the_best_wcss_about_six_times_in_ten(self):
         rng = random.Random(1)
-        for case in find_cases("restarts", STUDENT_FOLDERS):
+        gap_cases = [case for case in find_cases("gap", STUDENT_FOLDERS) if "may-miss" in case.name]
+        self.assertEqual(len(gap_cases), 8)
+        for case in [*find_cases("restarts", STUDENT_FOLDERS), *gap_cases]:
             points = case.points
             best = case.best.wcss
             runs = [reference.forgy(points, int(case.argument), rng) for _ in range(100)]

@@ -132,6 +132,16 @@ def gap_cases() -> Cases:
     # In a row of blobs the gap falls once before it rises to its largest value.
     yield "three-in-a-row", 5, blobs_in_a_row({0: 16, 300: 26, 600: 16}, [20, 1, 1, 1], 14)
     yield "four-in-a-row", 7, blobs_in_a_row({0: 15, 300: 15, 600: 15, 900: 15}, [20, 20], 114)
+    # A range that is found by a faulty loop, such as "high = max(low, x)", ends at the last row.
+    # Where the rows are sorted it then lacks the long column, and k comes out too large.
+    for seed in (3, 4):
+        rising = sorted(blobs_in_a_row({0: 50}, [200, 1, 1, 1, 1], seed))
+        yield f"one-long-blob-rising-{seed}", 3, rising
+        yield f"one-long-blob-falling-{seed}", 3, rising[::-1]
+    # As in restarts_cases(), 60% to 64% of the runs find these blobs. So a program with no
+    # restarts, or one that prints a fresh run, passes all of them about once in 50 gradings.
+    for seed in (41, 109, 167, 175, 248, 286, 689, 692):
+        yield f"four-that-one-run-may-miss-{seed}", 4, points_of("blobs", 24, 3, 4, seed, 0.015)
 
 
 CASES = {"forgy": forgy_cases, "restarts": restarts_cases, "gap": gap_cases}

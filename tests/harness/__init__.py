@@ -19,6 +19,7 @@ rounding         the ids that other right arithmetic can give
 rules            what a right output is
 report_form      reads the second assignment's report
 faults           why a case or a whole run failed
+environment      English numbers and messages, for whatever is run
 measure          runs a command within limits of time and memory
 
 The right answers come from tests/reference.py.

@@ -47,20 +47,21 @@ def limit(name: str, default: float) -> float:
     return value
 
 
-def jobs_in(argument: str | None) -> list[str]:
-    """The jobs that the argument names, with commas between them. With no argument, all."""
-    if argument is None:
-        return reference.JOBS
-    jobs = argument.split(",")
-    if not set(jobs) <= set(reference.JOBS):
-        raise SetupError(USAGE.rstrip())
-    return jobs
+def programs_in(argument: str | None) -> dict[str, str]:
+    """Each job in an argument such as "forgy,gap=GapKMeans", with its program's name or ""."""
+    programs = {}
+    for entry in argument.split(",") if argument else []:
+        job, _, program = entry.partition("=")
+        if job not in reference.JOBS:
+            raise SetupError(USAGE.rstrip())
+        programs[job] = program.removesuffix(".java").removesuffix(".py")
+    return programs
 
 
-def cases_by_job(job_argument: str | None, for_our_scripts: bool) -> dict[str, list[Case]]:
+def cases_by_job(named_jobs: Sequence[str], for_our_scripts: bool) -> dict[str, list[Case]]:
     """The cases of each job: the instructor's if CASES is set, or else this project's.
 
-    A job that is named must have cases. Where none is named, the jobs without cases are left out.
+    A job that is named must have cases. Where none is named, all that have cases are taken.
     """
     instructors_folder = os.environ.get("CASES")
     if instructors_folder:
@@ -69,11 +70,11 @@ def cases_by_job(job_argument: str | None, for_our_scripts: bool) -> dict[str, l
         folders = [*STUDENT_FOLDERS, ROUNDING_FOLDER]
     else:
         folders = STUDENT_FOLDERS
-    jobs = jobs_in(job_argument)
+    jobs = named_jobs or reference.JOBS
     cases = {job: find_cases(job, folders, bool(instructors_folder)) for job in jobs}
     lacking = [job for job in cases if not cases[job]]
-    if lacking and (job_argument or lacking == jobs):
-        job = lacking[0] if job_argument else "JOB"
+    if lacking and (named_jobs or lacking == jobs):
+        job = lacking[0] if named_jobs else "JOB"
         raise SetupError(f"no cases in {folders[0]}: each is NAME.txt with NAME.{job}-K.out")
     return {job: found for job, found in cases.items() if found}
 
@@ -88,25 +89,27 @@ def print_verdict(result: Result, typed: Sequence[str]) -> None:
         print(f"      to repeat: {result.case.repeat_line(typed)}")
 
 
-def grade_class(folder: Path, job: str | None, argv: Sequence[str], limits: Limits) -> None:
+def grade_class(
+    folder: Path, programs: dict[str, str], argv: Sequence[str], limits: Limits
+) -> None:
     """Grade each submission in the folder on one job."""
-    if job not in reference.JOBS:
+    if len(programs) != 1:
         raise SetupError(f"CLASS needs a JOB, one of {', '.join(reference.JOBS)}")
-    [cases] = cases_by_job(job, for_our_scripts=False).values()
-    gradebook.print_grades(folder, cases, argv, limits)
+    [(job, cases)] = cases_by_job(list(programs), for_our_scripts=False).items()
+    gradebook.print_grades(folder, programs[job], cases, argv, limits)
 
 
 def grade_program(
-    jobs: str | None, argv: Sequence[str], limits: Limits, is_submission: bool
+    programs: dict[str, str], argv: Sequence[str], limits: Limits, is_submission: bool
 ) -> list[Grade]:
     """Grade one program on the jobs, and print the verdicts.
 
     With no argv, the program is the submission in the current folder, or else this project's.
     """
     grades = []
-    for job, cases in cases_by_job(jobs, for_our_scripts=not argv and not is_submission).items():
+    for job, cases in cases_by_job(list(programs), not argv and not is_submission).items():
         if is_submission and not argv:
-            grade = grade_submission(Path(), limits, cases, print_verdict)
+            grade = grade_submission(Path(), programs[job], limits, cases, print_verdict)
         else:
             grade = grade_command(Command(argv or our_command(job), limits), cases, print_verdict)
         for line in grade.closing_lines():
@@ -122,16 +125,20 @@ def main(jobs: str | None = None, *argv: str) -> int:
         return 0
     limits = Limits(limit("LIMIT_SECONDS", 20), limit("LIMIT_MB", 1024))
     class_folder, results_file = os.environ.get("CLASS"), os.environ.get("RESULTS")
+    programs = programs_in(jobs)
+    names_a_program = any(programs.values())
+    if names_a_program and argv:
+        raise SetupError("give either JOB=PROGRAM or a COMMAND, not both")
     if results_file and (class_folder or not jobs):
         raise SetupError("RESULTS is for one submission: give it a JOB, and no CLASS")
     if class_folder:
-        grade_class(Path(class_folder), jobs, argv, limits)
+        grade_class(Path(class_folder), programs, argv, limits)
         return 0
 
     # With RESULTS, the command may be a file that a student failed to hand in. That gets a grade.
     if argv and not results_file and not shutil.which(argv[0]):
         raise SetupError(f"cannot run {argv[0]}: check its name, and put no quotes around COMMAND")
-    grades = grade_program(jobs, argv, limits, is_submission=bool(results_file))
+    grades = grade_program(programs, argv, limits, bool(results_file) or names_a_program)
     passed = sum(grade.passed for grade in grades)
     failed = sum(len(grade.results) for grade in grades) - passed
     print(f"{passed} passed, {failed} failed")

@@ -35,9 +35,11 @@ def alternatives(mistakes: Sequence[str]) -> list[str]:
     return sentences[:1] + [f"Or else: {sentence}" for sentence in sentences[1:]]
 
 
-def general_advice(results: Sequence[Result]) -> str:
-    """What to tell a student whose mistake is not a known one."""
+def general_advice(results: Sequence[Result], has_cases: bool) -> str:
+    """What to say of a mistake that is not a known one. Only the cases' owner can trace one."""
     if all(result.output is None for result in results):
-        return "The program ends in an error on every case. Check the command, and mend that first."
+        return "The program ends in an error on every case. Mend that first."
+    if not has_cases:
+        return "No known mistake fits. Work through a small input by hand, and compare your steps."
     smallest = failures_in(results)[0].case
     return f"No known mistake fits. Compare your steps with: {smallest.trace_line()}"

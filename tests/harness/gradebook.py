@@ -19,7 +19,7 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def print_grades(
-    class_folder: Path, cases: Sequence[Case], argv: Sequence[str], limits: Limits
+    class_folder: Path, program: str, cases: Sequence[Case], argv: Sequence[str], limits: Limits
 ) -> None:
     """Print a row for each subfolder. With no argv, each submission's program is looked for."""
     folders = []
@@ -37,15 +37,16 @@ def print_grades(
         if argv:
             grade = grade_command(Command(argv, limits, folder), cases)
         else:
-            grade = grade_submission(folder, limits, cases)
+            grade = grade_submission(folder, program, limits, cases)
         writer.writerow([as_text(folder.name), grade.passed, len(cases), as_text(comment(grade))])
 
 
 def comment(grade: Grade) -> str:
     """The last cell of a row. Where there is no diagnosis, it gives the first failure."""
-    if grade.advice:
+    if grade.needs_advice:
         first = failures_in(grade.results)[0]
-        return " ".join([*grade.remarks, f"{first.case.name}: {first.fault}.", grade.advice])
+        *remarks, advice = grade.closing_lines()
+        return " ".join([*remarks, f"{first.case.name}: {first.fault}.", advice])
     return " ".join([*grade.remarks, *grade.diagnoses])
 
 

@@ -11,14 +11,15 @@ from typing import IO
 
 from harness import rounding, rules
 from harness.cases import Case
+from harness.environment import JAVA_NOTICE, english_environment
 from harness.faults import Fault
 from harness.measure import run_within
 
 # After this many time-outs in a row, the remaining cases fail unrun.
 MOST_TIME_OUTS = 3
 
-# A program that prints in an endless loop must not fill the harness's memory. Of its output, the
-# harness reads some spare bytes, and more for each value of the input than any report needs.
+# A program that prints in an endless loop must not fill the disk or the harness's memory. It may
+# print some spare bytes, and more for each value of the input than any report needs.
 SPARE_BYTES = 2**22
 BYTES_PER_VALUE = 1000
 # The line of standard error that is shown is cut after this many characters.
@@ -69,12 +70,28 @@ class Command:
             argv, source = [*self.argv, case.argument], path
         else:
             argv, source = [*self.argv, path.as_posix(), case.argument], Path(os.devnull)
-        limits, scratch = self.limits, tempfile.TemporaryFile
-        with source.open("rb") as stdin, scratch() as stdout, scratch() as stderr:
-            options = {"stdin": stdin, "stdout": stdout, "stderr": stderr, "cwd": self.folder}
-            seconds, failure = run_within(argv, limits.seconds, limits.megabytes, **options)
-            most_bytes = SPARE_BYTES + BYTES_PER_VALUE * case.size
-            if not failure and stdout.seek(0, os.SEEK_END) > most_bytes:
+        limits, most_bytes = self.limits, SPARE_BYTES + BYTES_PER_VALUE * case.size
+        with source.open("rb") as stdin, scratch_file() as stdout, scratch_file() as stderr:
+
+            def prints_too_much() -> bool:
+                """Whether the output is over its limit. Standard error has none, and is emptied."""
+                if size_of(stderr) > most_bytes:
+                    stderr.seek(0)
+                    stderr.truncate()
+                return size_of(stdout) > most_bytes
+
+            seconds, failure = run_within(
+                argv,
+                limits.seconds,
+                limits.megabytes,
+                must_stop=prints_too_much,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=self.folder,
+                env=english_environment(),
+            )
+            if size_of(stdout) > most_bytes:
                 failure = f"printed over {most_bytes // 2**20} MB"
             if not failure:
                 return judge(case, last_text(stdout, most_bytes), seconds)
@@ -82,6 +99,16 @@ class Command:
         if cause:
             failure += f": {cause}"
         return Result(case, None, Fault(failure), seconds, timed_out=seconds > limits.seconds)
+
+
+def scratch_file() -> IO[bytes]:
+    """A temporary file with no buffer, whose position is shared with the process that writes it."""
+    return tempfile.TemporaryFile("w+b", buffering=0)
+
+
+def size_of(stream: IO[bytes]) -> int:
+    """The bytes in a file that another process writes."""
+    return os.fstat(stream.fileno()).st_size
 
 
 def last_text(stream: IO[bytes], most_bytes: int) -> str:
@@ -97,6 +124,7 @@ def last_real_line(errors: str) -> str:
     Python, Java and others indent their stack frames, quoted code and markers, but not the error.
     """
     lines = [line for line in errors.splitlines() if any(map(str.isalpha, line))]
+    lines = [line for line in lines if not line.startswith(JAVA_NOTICE)]
     unindented = [line for line in lines if not line[0].isspace()]
     named = [line for line in unindented if "Error" in line or "Exception" in line]
     for candidates in (named, unindented, lines):
@@ -110,7 +138,8 @@ def judge(case: Case, output: str, seconds: float = 0) -> Result:
     """The Result of a run that ended well, with this output."""
     try:
         if case.wants_report:
-            rules.check_report(output, case.best, case.job, case.points, int(case.argument))
+            k, is_ours = int(case.argument), not case.is_instructors
+            rules.check_report(output, case.best, case.job, case.points, k, is_ours)
         else:
             rules.check_ids(output, case.ids)
     except Fault as fault:
@@ -127,11 +156,16 @@ def differs_by_rounding(case: Case, output: str) -> bool:
 
 
 def run_on_files(run: Runner, case: Case, files: dict[str, bytes]) -> Result:
-    """Run a case in a new folder of these files, by name. The first one is the input."""
+    """Run a case in a new folder of these files, by name. The first one is the input.
+
+    Any account may read them, as the command may run the program under another one.
+    """
     with tempfile.TemporaryDirectory() as scratch:
+        os.chmod(scratch, 0o755)
         paths = [Path(scratch).resolve() / name for name in files]
         for path in paths:
             path.write_bytes(files[path.name])
+            path.chmod(0o644)
         return run(case, paths[0])
 
 

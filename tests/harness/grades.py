@@ -23,17 +23,21 @@ class Grade:
     results: Sequence[Result]
     remarks: Sequence[str] = ()  # Which file was graded, or why none could be.
     diagnoses: Sequence[str] = ()
-    advice: str | None = None  # What to do about failures that have no diagnosis.
 
     @property
     def passed(self) -> int:
         """The number of cases passed."""
         return len(self.results) - len(failures_in(self.results))
 
-    def closing_lines(self) -> list[str]:
-        """What to tell the student after the verdicts."""
-        if self.advice:
-            return [*self.remarks, self.advice]
+    @property
+    def needs_advice(self) -> bool:
+        """Whether the program was run and failed, for no reason that is known."""
+        return not self.diagnoses and any(result.was_run for result in failures_in(self.results))
+
+    def closing_lines(self, has_cases: bool = True) -> list[str]:
+        """What to say after the verdicts, to a reader who has the cases' files or who has not."""
+        if self.needs_advice:
+            return [*self.remarks, diagnosis.general_advice(self.results, has_cases)]
         return [*self.remarks, *(f"Diagnosis: {sentence}" for sentence in self.diagnoses)]
 
 
@@ -49,19 +53,20 @@ def grade_command(
     for result in run_cases(command.run, cases):
         listen(result, command.typed or command.argv)
         results.append(result)
-    diagnoses = diagnosis.diagnose(results, command.run)
-    if failures_in(results) and not diagnoses:
-        return Grade(results, remarks, advice=diagnosis.general_advice(results))
-    return Grade(results, remarks, diagnoses)
+    return Grade(results, remarks, diagnosis.diagnose(results, command.run))
 
 
 def grade_submission(
-    folder: Path, limits: Limits, cases: Sequence[Case], listen: Listener = ignore
+    folder: Path, program: str, limits: Limits, cases: Sequence[Case], listen: Listener = ignore
 ) -> Grade:
-    """Find the program in the folder and grade it. If it cannot be run, each case fails unrun."""
+    """Find the program in the folder and grade it. If it cannot be run, each case fails unrun.
+
+    The program is a file's name without .java or .py, or "" for the job's usual one.
+    """
+    program = program or submissions.usual_program(cases[0].job)
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            command, remarks = submissions.program_in(folder, cases[0].job, limits, Path(scratch))
+            command, remarks = submissions.program_in(folder, program, limits, Path(scratch))
         except Fault as fault:
             reason = str(fault)
         except OSError as error:

@@ -10,13 +10,17 @@ from harness.grades import Grade
 
 
 def write_results(path: Path, grades: Sequence[Grade]) -> None:
-    """Write the grades of one submission's jobs. Each case is worth one point."""
+    """Write the grades of one submission's jobs. Each case is worth one point.
+
+    An instructor's own cases are secret, and the line that a case fails at holds an expected id.
+    """
     tests = [
         {
             "name": result.case.name,
             "score": 0 if result.fault else 1,
             "max_score": 1,
             "output": str(result.fault or "ok"),
+            "visibility": "after_published" if result.case.is_instructors else "visible",
         }
         for grade in grades
         for result in grade.results
@@ -34,5 +38,9 @@ def write_results(path: Path, grades: Sequence[Grade]) -> None:
 
 def overview(grade: Grade) -> str:
     """The job and its count of cases passed, above all that there is to tell the student."""
-    count = f"{grade.results[0].case.job}: {grade.passed} of {len(grade.results)} cases passed"
-    return "\n".join([count, *grade.closing_lines()])
+    first = grade.results[0].case
+    if first.is_instructors:
+        count = "each case's result is shown when the grades are published"
+    else:
+        count = f"{grade.passed} of {len(grade.results)} cases passed"
+    return "\n".join([f"{first.job}: {count}", *grade.closing_lines(has_cases=False)])

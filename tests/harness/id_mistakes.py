@@ -14,7 +14,7 @@ import reference
 from harness.cases import Case
 from harness.faults import lines_of
 from harness.grader import Result, Runner, failures_in, run_on_copy, run_on_files
-from harness.rules import ID, ids_in
+from harness.rules import ID, are_same_groups, ids_in
 from harness.wrong_programs import Program, wrong_programs
 
 NOISE = -1
@@ -74,11 +74,10 @@ def has_the_right_clusters(result: Result) -> bool:
     lines = lines_of(result.output or "")
     if len(lines) != len(result.case.ids):
         return False
-    pairs = {(line, j) for line, j in zip(lines, result.case.ids) if j != NOISE}
-    given, right = {line for line, _ in pairs}, {j for _, j in pairs}
+    given = [line for line, j in zip(lines, result.case.ids) if j != NOISE]
     if str(NOISE) in given or not all(map(ID.fullmatch, given)):
         return False
-    return len(pairs) == len(given) == len(right)
+    return are_same_groups(given, [j for j in result.case.ids if j != NOISE])
 
 
 def marks_of_noise(result: Result) -> set[str]:

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from harness.environment import english_environment
 from harness.faults import Fault, SetupError
 
 COMPILE_SECONDS = 120
@@ -66,7 +67,13 @@ def javac_error(folder: Path, sources: Sequence[Path], classes: Path) -> str | N
     paths = ["-d", str(classes), "-cp", str(classes), "-sourcepath", source_path]
     argv = [*JAVAC, *paths, *map(str, sources)]
     try:
-        done = subprocess.run(argv, cwd=folder, capture_output=True, timeout=COMPILE_SECONDS)
+        done = subprocess.run(
+            argv,
+            cwd=folder,
+            env=english_environment(),
+            capture_output=True,
+            timeout=COMPILE_SECONDS,
+        )
     except subprocess.TimeoutExpired:
         return f"javac took over {COMPILE_SECONDS} s"
     if done.returncode == 0:

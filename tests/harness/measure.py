@@ -1,8 +1,7 @@
-"""Run a command within limits of time and memory: measure.py SECONDS MEGABYTES COMMAND...
+"""Runs a command within limits of time and memory.
 
-The last line on standard error is the seconds taken, or the limit that was passed. Memory is what
-the processes really hold, all together. A cap on address space would stop a JVM from starting.
-A JVM whose -Xmx is within the limit enforces the limit itself, on its heap, and is not counted.
+Memory is what the processes really hold, all together. A cap on address space would stop a JVM from
+starting. A JVM whose -Xmx is within the limit enforces it itself, on its heap, and is not counted.
 Windows has neither sessions nor wait4, so there only the time is measured.
 """
 
@@ -15,7 +14,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,19 +84,27 @@ def kill_session(session: int) -> None:
         killed |= new
 
 
-def measure(argv: Sequence[str], seconds: float, megabytes: float, **options: Any) -> Measurement:
-    """Run the command, with these options of Popen. Processes past a limit are killed."""
+def measure(
+    argv: Sequence[str],
+    seconds: float,
+    megabytes: float,
+    must_stop: Callable[[], bool] = lambda: False,
+    **options: Any,
+) -> Measurement:
+    """Run the command, with these options of Popen. A limit, or must_stop(), kills it."""
     if WINDOWS:
-        return measure_time(argv, seconds, **options)
-    return measure_session(argv, seconds, megabytes, **options)
+        return measure_time(argv, seconds, must_stop, **options)
+    return measure_session(argv, seconds, megabytes, must_stop, **options)
 
 
-def measure_time(argv: Sequence[str], seconds: float, **options: Any) -> Measurement:
+def measure_time(
+    argv: Sequence[str], seconds: float, must_stop: Callable[[], bool], **options: Any
+) -> Measurement:
     """measure() for Windows, where the megabytes are given as 0."""
     start = time.perf_counter()
     child = subprocess.Popen(argv, **options)
     try:
-        while child.poll() is None and time.perf_counter() - start <= seconds:
+        while child.poll() is None and time.perf_counter() - start <= seconds and not must_stop():
             time.sleep(0.005)
         elapsed = time.perf_counter() - start
     finally:
@@ -111,7 +118,11 @@ def measure_time(argv: Sequence[str], seconds: float, **options: Any) -> Measure
 
 
 def measure_session(
-    argv: Sequence[str], seconds: float, megabytes: float, **options: Any
+    argv: Sequence[str],
+    seconds: float,
+    megabytes: float,
+    must_stop: Callable[[], bool],
+    **options: Any,
 ) -> Measurement:
     """measure() for POSIX, where a session of its own holds all that the command starts."""
     start, ended, peak = time.perf_counter(), threading.Event(), 0.0
@@ -129,7 +140,7 @@ def measure_session(
                 else:
                     held += size
             peak = max(peak, held)
-            if time.perf_counter() - start > seconds or peak > megabytes:
+            if time.perf_counter() - start > seconds or peak > megabytes or must_stop():
                 kill_session(child.pid)
             pause = min(2 * pause, LONGEST_PAUSE)
 
@@ -154,7 +165,10 @@ def measure_session(
 def run_within(
     argv: Sequence[str], seconds: float, megabytes: float, **options: Any
 ) -> tuple[float, str | None]:
-    """The seconds taken, and why the command failed: None if it ended well, within the limits."""
+    """The seconds taken, and why the command failed: None if it ended well, within the limits.
+
+    The options are those of measure().
+    """
     try:
         status, elapsed, peak = measure(argv, seconds, megabytes, **options)
     except OSError as error:
@@ -166,18 +180,3 @@ def run_within(
     if status:
         return elapsed, f"exit status {status}, after {elapsed:.2f} s"
     return elapsed, None
-
-
-def main() -> None:
-    """Run the command on this process's own streams."""
-    if len(sys.argv) < 4:
-        sys.exit(__doc__)
-    seconds, megabytes = map(float, sys.argv[1:3])
-    elapsed, failure = run_within(sys.argv[3:], seconds, megabytes)
-    if failure:
-        sys.exit(failure)
-    print(f"\n{elapsed:.2f} s", file=sys.stderr)
-
-
-if __name__ == "__main__":
-    main()

@@ -17,6 +17,9 @@ SENTENCES = {
         "Rows with tabs or runs of spaces fail, and pass once those are single spaces. Split rows "
         "at any run of spaces and tabs."
     ),
+    "label-is-taken-for-a-comment": (
+        "Rows that start with # are skipped. The input has no comments: #1 is a label."
+    ),
     "prints-the-expected-output": (
         "The program prints the .out file beside its input. It must work out the ids."
     ),
@@ -71,7 +74,8 @@ SENTENCES = {
     "centers-move-within-a-pass": "Centers move within a pass. Assign all the points first.",
     "distance-is-not-euclidean": "The distance adds absolute differences. Add their squares.",
     "floats-in-place-of-doubles": (
-        "Digits are lost, as when values are rounded or held as 32-bit floats. Use doubles."
+        "Digits are lost, as when values, distances or means are rounded or held as 32-bit floats. "
+        "Use doubles."
     ),
     "label-is-a-coordinate": "The label is read as a coordinate. Skip each row's first field.",
     # DBSCAN
@@ -137,8 +141,8 @@ SENTENCES = {
     ),
     "best-run-is-not-kept": (
         "The report is true, but its WCSS is not the lowest. Either there are too few runs, or "
-        "they start alike, or the best is not the one kept. Keep the lowest WCSS of 10 runs from "
-        "new random rows. A single miss can be chance: grade again."
+        "they start alike, or the best is not the one printed. Keep the lowest WCSS of 10 runs "
+        "from new random rows. A single miss can be chance: grade again."
     ),
     # The gap statistic
     "always-the-largest-k": (
@@ -159,6 +163,10 @@ SENTENCES = {
         "k is too large only where the columns have unequal ranges, as when the reference sets are "
         "drawn in a cube or a formula stands in for them. Draw each column between its own minimum "
         "and maximum."
+    ),
+    "ranges-depend-on-the-order": (
+        "k is too large only where the rows are sorted, as when the loop that finds a column's "
+        "minimum and maximum ends with the last row's value. Check both ends of each range."
     ),
     "search-ends-where-the-gap-falls": (
         "k is too small only where the gap falls before its largest value, as when the search ends "

@@ -56,6 +56,8 @@ def mistakes_in_choosing_k(results: Sequence[Result]) -> list[str]:
         mistakes.append("search-ends-where-the-gap-falls")
     if all(map(is_far_from_zero, failed)) and not all(map(is_far_from_zero, passed)):
         mistakes.append("reference-sets-reach-to-zero")
+    elif all(k > right_k(case) and is_sorted(case) for k, case in choices):
+        mistakes.append("ranges-depend-on-the-order")
     elif all(k == largest_k(case) and has_unequal_ranges(case) for k, case in choices):
         mistakes.append("reference-sets-ignore-the-ranges")
     return mistakes
@@ -97,6 +99,12 @@ def is_far_from_zero(case: Case) -> bool:
         min(map(abs, column)) >= FAR_FROM_ZERO * (max(column) - min(column))
         for column in zip(*case.points)
     )
+
+
+def is_sorted(case: Case) -> bool:
+    """Whether the rows rise or fall in their first column."""
+    column = [point[0] for point in case.points]
+    return sorted(column) in (column, column[::-1])
 
 
 def gap_falls_early(case: Case) -> bool:

@@ -78,12 +78,17 @@ def best_in(expected: str, job: str, points: Points, k: int) -> Best:
     return Best(report.k, true_wcss(report, points))
 
 
-def check_report(output: str, best: Best | None, job: str, points: Points, k: int) -> None:
-    """The output is a true report from a random start. It reaches the best, if there is one."""
+def check_report(
+    output: str, best: Best | None, job: str, points: Points, k: int, is_ours: bool = False
+) -> None:
+    """The output is a true report from a random start. It reaches the best, if there is one.
+
+    is_ours says that the case is one of this project's, and not an instructor's.
+    """
     report = Report(output, points)
     check_k(report, job, k)
     wcss = true_wcss(report, points)
-    check_start(report, points)
+    check_start(report, points, is_ours)
     if best is None:
         return
     if report.k != best.k:
@@ -104,8 +109,12 @@ def check_k(report: Report, job: str, k: int) -> None:
         raise Fault(f"line {K_LINE}: K is {k}, but the report has {report.k} clusters")
 
 
-def check_start(report: Report, points: Points) -> None:
-    """The ids can come from a start at k different rows, and do not show that those are fixed."""
+def check_start(report: Report, points: Points, is_ours: bool) -> None:
+    """The ids can come from a start at k different rows, and do not show that those are fixed.
+
+    Our cases with a large k are uniform, so a random start hardly ever ends in the groups that the
+    first k rows give. On an instructor's well-parted data it often would, and only the ids count.
+    """
     n, k = len(points), report.k
     if k == n and len(set(report.ids)) < len(set(points)):
         raise Fault(
@@ -125,6 +134,13 @@ def check_start(report: Report, points: Points) -> None:
     for rows, centers in fixed_starts.items():
         if report.ids == reference.last_pass(points, centers)[0]:
             raise Fault(f"the ids are those of a start from {rows}", "start-is-not-random")
+    if is_ours and k < n and are_same_groups(report.ids, reference.kmeans(points, k)):
+        raise Fault("the groups are those of a start from the first K rows", "start-is-not-random")
+
+
+def are_same_groups(ids: Sequence[object], other_ids: Sequence[object]) -> bool:
+    """Whether two clusterings of the same rows differ only in how their clusters are numbered."""
+    return len(set(zip(ids, other_ids))) == len(set(ids)) == len(set(other_ids))
 
 
 # ---- The second assignment: the truth of a report

@@ -14,13 +14,20 @@ from harness.grader import Command, Limits
 MOST_LISTED = 5
 
 
-def program_in(folder: Path, job: str, limits: Limits, scratch: Path) -> tuple[Command, list[str]]:
-    """The command that runs a submission, and remarks on its choice. A Fault if there is none.
+def usual_program(job: str) -> str:
+    """The name of a job's program, unless the instructor gives another."""
+    return "DBSCAN" if job == "dbscan" else "KMeans"
+
+
+def program_in(
+    folder: Path, program: str, limits: Limits, scratch: Path
+) -> tuple[Command, list[str]]:
+    """The command that runs the named program, and remarks on its choice. A Fault if there is none.
 
     Java is compiled in the scratch folder, so that the submission stays as it was handed in.
     """
     files = files_in(folder)
-    source, *others = candidates(files, "DBSCAN" if job == "dbscan" else "KMeans")
+    source, *others = candidates(files, program)
     remarks = [f"Graded {source.as_posix()}, not {listed(others)}."] if others else []
     if source.suffix.lower() == ".py":
         argv = [sys.executable, "-B", str(folder.resolve() / source)]

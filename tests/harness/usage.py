@@ -7,7 +7,8 @@ usage: sh tests/autograde.sh [JOB [COMMAND...]]
 
 Grades COMMAND, a program in any language, on the cases of one job. It gets a copy
 of each input. It runs with your rights and can read or change all that you can,
-so grade programs that you do not trust in a container or a spare account.
+so grade programs that you do not trust in a container or a spare account. Any
+account can read the copy, so COMMAND may start with: runuser -u student --
 
   JOB       runs               passes when
   kmeans    COMMAND FILE K     the ids are the expected ones, one to a line. Center
@@ -27,14 +28,15 @@ so grade programs that you do not trust in a container or a spare account.
                                Try k from 1 to K, and take the largest gap
 
 Each run must exit with status 0, within 20 s and 1 GB. Java with -Xmx1024M or
-less never fails on memory. Cases run from the smallest up, and after three
-time-outs in a row the rest fail unrun. Standard error is free, and so is
-whitespace at the end of a line or of the output. Inputs have tabs, runs of spaces,
-equal rows, constant columns and numbers such as 1.0E-4. No case depends on the
-order of adding, oscillates, or takes 1,000 passes. In a report, numbers need only
-be right to the digits printed, a tie may go either way, and an empty cluster's
-center may be any finite point. A right program fails a random job by chance less
-than once in 100 gradings.
+less never fails on memory. Programs run with English numbers and messages, on any
+machine. Cases run from the smallest up, and after three time-outs in a row the
+rest fail unrun. A program that prints far too much is stopped. Standard error is
+free, and so is whitespace at the end of a line or of the output. Inputs have tabs,
+runs of spaces, labels such as #1, equal rows, constant columns and numbers such as
+1.0E-4. No case depends on the order of adding, oscillates, or takes 1,000 passes.
+In a report, numbers need only be right to the digits printed, a tie may go either
+way, and an empty cluster's center may be any finite point. A right program fails a
+random job by chance less than once in 100 gradings.
 
 A failure shows the command that repeats it. Where the outputs are those of a
 known mistake, a line after the job's cases names it. Trust that line over the
@@ -50,13 +52,17 @@ four jobs, in any letter case and at any depth. Hidden files play no part. Of
 several, the one nearest the top or in src is graded, and a remark says so. Java
 is compiled elsewhere. A program that is missing or does not compile gets 0.
 
+For another name, write JOB=PROGRAM, as in gap=KMeansGap for KMeansGap.java or
+KMeansGap.py. Without CLASS, that program is looked for in the current folder.
+
 Settings, as in "CASES=folder sh tests/autograde.sh kmeans ./mine":
   CLASS          a folder with a subfolder for each submission. Prints CSV with the
                  columns submission,passed,cases,diagnosis, and the status is 0
                  once all are graded. COMMAND runs inside each subfolder
   RESULTS        a file in which to write Gradescope's results.json, with a point
                  for each case. The submission is the current folder. JOB may be a
-                 list, as in the run_autograder below
+                 list with commas. The results of your own CASES stay hidden until
+                 you publish the grades; only the diagnosis is shown at once
   CASES          a folder of your own cases. A case is the input NAME.txt or
                  NAME.dat, and a right output NAME.JOB-K.out (or -EPS), which this
                  prints:
@@ -79,5 +85,13 @@ Python 3.9 or later and a JDK, and with this run_autograder:
     #!/bin/sh
     cd /autograder/submission || exit
     export RESULTS=/autograder/results/results.json
-    sh /autograder/source/tests/autograde.sh kmeans,dbscan || test $? = 1
+    sh /autograder/source/tests/autograde.sh kmeans || test $? = 1
+
+DBSCAN is optional in the first assignment. To require it, write kmeans,dbscan in
+place of kmeans. For the second assignment, name its three programs, as in
+forgy=KMeans,restarts=KMeansIterated,gap=KMeansGap.
+
+Gradescope's default container has 768 MB and 10 minutes, which is less than the
+limits above allow. In the assignment's settings, choose 1.5 GB or more, a whole
+CPU, and 40 minutes: a slow program may take 20 s on each case.
 """

@@ -18,6 +18,7 @@ Change = tuple[str, str]
 
 # Pieces of reference.py that several programs change.
 SQUARES = "[squared(point, center) for"
+TERM = "(p[t] - q[t]) * (p[t] - q[t])"
 CHOICE = "ids.append(distances.index(min(distances)))"
 END = "if ids in seen:"
 IF_MEMBERS = "            if members:\n"
@@ -39,7 +40,22 @@ LARGEST_GAP = "return max(trials, key=lambda trial: trial[0])[1]"
 MUTABLE_POINTS = (POINT, "point = list(map(parse_double, fields))")
 MOVE_IN_PLACE = (MOVE, "centers[j][:] = mean(members)")
 SINGLE_PASS = (END, "if True:")
+NO_RESTARTS = ("range(RESTARTS)", "range(1)")
+FRESH_LAST_RUN = (
+    LARGEST_GAP,
+    "return forgy(points, len(max(trials, key=lambda trial: trial[0])[1][1]), rng)",
+)
 SPLIT_AT_SPACES = ("line.split()", "line.split(b' ')")
+SKIP_COMMENTS = ("1) if line.strip()]", "1) if line.strip() and line[:1] != b'#']")
+# single() rounds to a 32-bit float.
+SINGLE = ("\nPoint = ", "\nimport array\nsingle = lambda x: array.array('f', [x])[0]\nPoint = ")
+SINGLE_POINTS = (POINT, "point = tuple(single(parse_double(field)) for field in fields)")
+SINGLE_DISTANCES = (f"total += {TERM}", f"total = single(total + {TERM})")
+SINGLE_CENTERS = [
+    ("    centers = list(centers)\n", "    centers = [tuple(map(single, c)) for c in centers]\n"),
+    ("totals[t] += point[t]", "totals[t] = single(totals[t] + point[t])"),
+    (MEAN, "return tuple(single(total / len(members)) for total in totals)"),
+]
 POINT_IN_RANGE = "[rng.uniform(min(column), max(column)) for column in zip(*points)]"
 
 
@@ -157,12 +173,14 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
                 )
             ],
         ),
-        ("distance-is-not-euclidean", [("(p[t] - q[t]) * (p[t] - q[t])", "abs(p[t] - q[t])")]),
-        (
-            "floats-in-place-of-doubles",
-            [(POINT, "import array; point = tuple(array.array('f', map(parse_double, fields)))")],
-        ),
+        ("distance-is-not-euclidean", [(TERM, "abs(p[t] - q[t])")]),
+        # The floats hold the points, the distances, the centers, or all of these.
+        ("floats-in-place-of-doubles", [SINGLE, SINGLE_POINTS]),
+        ("floats-in-place-of-doubles", [SINGLE, SINGLE_DISTANCES]),
+        ("floats-in-place-of-doubles", [SINGLE, *SINGLE_CENTERS]),
+        ("floats-in-place-of-doubles", [SINGLE, SINGLE_POINTS, SINGLE_DISTANCES, *SINGLE_CENTERS]),
         ("label-is-a-coordinate", [("(number, fields[1:])", "(number, fields)")]),
+        ("label-is-taken-for-a-comment", [SKIP_COMMENTS]),
         ("splits-at-single-spaces", [SPLIT_AT_SPACES]),
     ],
     "dbscan": [
@@ -191,9 +209,20 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
             ],
         ),
         ("later-cluster-steals-a-border-point", [(UNCLAIMED, "if ids[j] == -1 or not core[j]:")]),
+        # The first core point's neighbors all get its id, and only the later ones are checked.
+        (
+            "later-cluster-steals-a-border-point",
+            [(UNCLAIMED, "if ids[j] == -1 or not core[j] and j in near[first]:")],
+        ),
         ("grows-through-a-border-point", [("if core[j]:", "if True:")]),
         ("early-noise-stays-noise", [(UNCLAIMED, "if ids[j] == -1 and (core[j] or j > first):")]),
+        # Noise is taken back only around the first core point.
+        (
+            "early-noise-stays-noise",
+            [(UNCLAIMED, "if ids[j] == -1 and (core[j] or j > first or j in near[first]):")],
+        ),
         ("stops-growing-after-one-step", [("if core[j]:", "if False:")]),
+        ("label-is-taken-for-a-comment", [SKIP_COMMENTS]),
         ("splits-at-single-spaces", [SPLIT_AT_SPACES]),
     ],
     "forgy": [
@@ -209,6 +238,7 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
         ("ids-start-at-one", [("[str(j), *map", "[str(j + 1), *map")]),
         ("centers-alias-their-rows", [MUTABLE_POINTS, MOVE_IN_PLACE]),
         ("start-is-not-random", [start_from("points[:k]")]),
+        ("start-is-not-random", [start_from("rng.sample(points[:k], k)")]),
         ("start-is-not-random", [start_from("points[-k:]")]),
         ("start-is-not-random", [start_from("[points[j * len(points) // k] for j in range(k)]")]),
         ("start-is-not-from-rows", [start_from(f"[{POINT_IN_RANGE} for _ in range(k)]")]),
@@ -217,7 +247,7 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
         ("centers-coincide", [start_from("[[0.0] * len(points[0])] * k"), MOVE_IN_PLACE]),
     ],
     "restarts": [
-        ("best-run-is-not-kept", [("range(RESTARTS)", "range(1)")]),
+        ("best-run-is-not-kept", [NO_RESTARTS]),
         ("best-run-is-not-kept", [(BEST, "return runs[-1]")]),
         ("best-run-is-not-kept", [start_from("points[:k]")]),
     ],
@@ -229,6 +259,10 @@ WRONG: dict[str, list[tuple[str, list[Change]]]] = {
             "reference-sets-reach-to-zero",
             [(RANGES, RANGES.replace("max(column)", "max(0, *column)"))],
         ),
+        # The loops have "high = max(low, x)", and "low = min(high, x)".
+        ("ranges-depend-on-the-order", [(RANGES, RANGES.replace("max(column)", "column[-1]"))]),
+        ("ranges-depend-on-the-order", [(RANGES, RANGES.replace("min(column)", "column[-1]"))]),
+        ("best-run-is-not-kept", [FRESH_LAST_RUN]),
         ("always-the-largest-k", [(GAP, "yield -math.log(lowest), best_run")]),
         ("reference-sets-ignore-the-ranges", [(RANGES, "ranges = [(0, 1)] * len(points[0])")]),
         # The log WCSS of points that fill a cube falls by 2 / d times log k.
