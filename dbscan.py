@@ -562,14 +562,18 @@ SAMPLED_ROWS = 40  # All the pairs of this many rows are measured, to judge whet
 BREAK_EVEN_COLUMNS = 1500
 # With this many times MinPts neighbors in a leaf on average, nearly all rows are core in their own.
 DENSE_FACTOR = 15
+# With this many times MinPts neighbors in all, a row's count stops after a small share of the rows.
+EARLY_STOP_FACTOR = 5
+# Stopping early repays the making of the index from this many neighbors for each column on.
+NEIGHBORS_PER_COLUMN = 2
 
 
 def index_pays(test: NeighborTest, rows: Rows, min_pts: int) -> bool:
     """Whether search_leaves() would be quicker on these rows than measuring every pair.
 
     It is if most pairs are far enough apart for the index to rule them out; if neighbors are so
-    many that counting them stops in the first leaf; or if most rows are copies, which are searched
-    just once. In hundreds of columns, often none of these holds.
+    many that counting them stops in the first leaf, or soon after; or if most rows are copies,
+    which are searched just once. In hundreds of columns, often none of these holds.
     """
     d = len(test.columns)
     if len(rows) > MAX_PAIRWISE_ROWS_PER_COLUMN * d:
@@ -577,9 +581,12 @@ def index_pays(test: NeighborTest, rows: Rows, min_pts: int) -> bool:
     sample = [test.points[row] for row in kmeans.sample_of(rows, SAMPLED_ROWS)]
     distances = sorted(starmap(dist, combinations(sample, 2)))
     are_far = distances[len(distances) // 2] > test.eps * (1 + d / BREAK_EVEN_COLUMNS)
-    leaf_rows = min(len(rows), MAX_LEAF_VALUES / d)
-    are_dense = leaf_rows * bisect(distances, test.eps) / len(distances) > DENSE_FACTOR * min_pts
-    return are_far or are_dense or 2 * len({test.points[row] for row in rows}) < len(rows)
+    near_share = bisect(distances, test.eps) / len(distances)  # Of all the pairs.
+    are_dense = near_share * min(len(rows), MAX_LEAF_VALUES / d) > DENSE_FACTOR * min_pts
+    are_many = near_share * len(rows) > max(EARLY_STOP_FACTOR * min_pts, NEIGHBORS_PER_COLUMN * d)
+    if are_far or are_dense or are_many:
+        return True
+    return 2 * len({test.points[row] for row in rows}) < len(rows)
 
 
 def search_leaves(

@@ -2499,6 +2499,9 @@ SAMPLE_SIZE = 32  # About this many points are looked at, to judge a block or th
 # NEIGHBOR_RANK-th nearest in the sample.
 OUTLIER_FACTOR = 16
 NEIGHBOR_RANK = 5
+# Copies of a point repay a block of their own if there are this many, in all and in the sample.
+MIN_COPIES = 100
+MIN_SAMPLED_COPIES = 4
 
 
 class Block:
@@ -2513,7 +2516,9 @@ class Block:
         step = len(columns[0]) // (8 * SAMPLE_SIZE) + 1  # Any point near the mean will do.
         self.middle = tuple([mean_of(column[::step]) for column in columns])
         self.distances = as_doubles(list(map(dist, zip(*columns), repeat(self.middle))))
-        self.radius = max(self.distances) * (1 + relative_error(len(columns))) + MIN_LENGTH
+        farthest = max(self.distances)
+        self.radius = farthest * (1 + relative_error(len(columns))) + MIN_LENGTH
+        self.is_one_point = farthest == 0  # Whether the rows are all copies of the middle.
 
 
 def blocks_of(columns: Columns, workers: Workers) -> Iterator[Block]:
@@ -2540,8 +2545,17 @@ def dense_part_of(block: Block) -> list[bool]:
 
     Fixed-point scores are rounded to a share of the block's radius. So one outlier, or a fill value
     such as -9999, would put all the points that are near each other in doubt.
+
+    Many copies of one point are such a part too, as in amounts that are mostly 0. Several centers
+    often start on them, and then they tie in every pass. Alone in a block, they are settled once.
     """
-    sample = points_at(block.columns, range(0, len(block.rows), len(block.rows) // SAMPLE_SIZE + 1))
+    if block.is_one_point:
+        return []
+    step = len(block.rows) // SAMPLE_SIZE + 1
+    sample = points_at(block.columns, range(0, len(block.rows), step))
+    usual, copies = max(members_of(sample).items(), key=lambda item: len(item[1]))
+    if len(copies) >= max(MIN_SAMPLED_COPIES, MIN_COPIES / step):
+        return list(map(eq, zip(*block.columns), repeat(usual)))
     for point in sample[:3]:
         distances = sorted(filter(None, map(dist, sample, repeat(point))))
         spacing = distances[NEIGHBOR_RANK - 1] if len(distances) >= NEIGHBOR_RANK else inf
@@ -2616,10 +2630,14 @@ class BlockLanes:
             quantized.append(packed(low_halves) - self.ones * STEPS_PER_RADIUS)
         return quantized
 
+    def same_id(self, j: int) -> int:
+        """Lanes that give every point the id j."""
+        return self.ones * j
+
     def nearest(self, candidates: Candidates, centers: Points) -> tuple[int, Rows]:
         """Lanes with the id of each point's nearest candidate, and the lanes that are in doubt."""
         ones = self.ones
-        ids = ones * candidates.reference
+        ids = self.same_id(candidates.reference)
         if not candidates.rival_scores:
             return ids, ()
         quantized, flags = self.quantized, self.flags
@@ -3178,6 +3196,9 @@ class Pass:
     def _ids_in(self, lanes: BlockLanes, candidates: Candidates) -> int | None:
         """A block's ids as lanes, or None if some centers must be made exact first."""
         run = self.run
+        if lanes.block.is_one_point:
+            j = self._settle(lanes.block.middle, candidates)
+            return None if j is None else lanes.same_id(j)
         if run.passes >= MARGIN_PASSES and candidates.repays_margins(lanes):
             if lanes not in run.margins:
                 run.margins[lanes] = Margins(lanes)

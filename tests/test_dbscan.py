@@ -228,6 +228,14 @@ class Work(unittest.TestCase):
         test = dbscan.NeighborTest(list(zip(*points, points[0])), eps)
         self.assertFalse(dbscan.index_pays(test, range(501), min_pts=4))
 
+    def test_many_wide_rows_that_are_nearly_all_neighbors_earn_an_index(self):
+        """MinPts is the default. Measuring all pairs would also keep them all."""
+        rng = Random(1)
+        points = [[rng.gauss(0, 1) for _ in range(150)] for _ in range(1500)]
+        test = dbscan.NeighborTest(list(zip(*points)), math.sqrt(2 * 150) + 2)
+        self.assertTrue(dbscan.index_pays(test, range(1500), min_pts=151))
+        self.assertFalse(dbscan.index_pays(test, range(400), min_pts=151))
+
     def test_far_rows_hide_no_isolated_sets(self):
         points = [(10.0 * (i % 6) + i / 1000,) * 6 for i in range(600)]
         far = [(1e20,) * 6, (FILL,) * 6]

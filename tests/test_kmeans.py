@@ -140,6 +140,23 @@ class Work(unittest.TestCase):
                 passes = kmeans.kmeans(points, 30).passes
             self.assertLess(spy.call_count, passes * len(points) / 8, name)
 
+    def test_copies_of_a_usual_value_are_not_in_doubt_one_by_one(self):
+        """The first k rows are nearly all the usual one, so several centers tie on it."""
+        rng = Random(1)
+        for usual, d in [([0], 1), ([19.99], 1), ([0, 50], 1), ([0], 3), ([0.1], 12)]:
+            points = [
+                [
+                    rng.choice(usual) if rng.random() < 0.98 else rng.expovariate(0.01)
+                    for _ in range(d)
+                ]
+                for _ in range(1500)
+            ]
+            with mock.patch.object(kmeans, "points_at", wraps=kmeans.points_at) as spy:
+                result = kmeans.kmeans(points, 8)
+            self.assertEqual(result.ids, reference.kmeans(points, 8))
+            fetched = sum(len(call.args[1]) for call in spy.call_args_list)
+            self.assertLess(fetched, 1.5 * len(points), (usual, d))
+
     def test_skewed_amounts_seldom_need_exact_centers(self):
         """Making a center exact adds up all its members again, which costs more than a pass.
 
