@@ -1,6 +1,6 @@
 """Whole-process time and peak memory: python tests/benchmark.py [PART...] [--rows N]
 
-peers     blobs and data shaped like real work, beside scikit-learn where that is installed
+peers     blobs and data shaped like real work, beside SciPy and scikit-learn if installed
 features  each format, option and Python call on N and 100 N rows, against the plain run
 shapes    further kinds of input, and those that trip naive speed-ups
 growth    DBSCAN on n and on 10 n rows
@@ -22,9 +22,18 @@ from helpers.support import ROOT, command
 ROWS = "points = [list(map(float, line.split()[1:])) for line in open(sys.argv[1])]"
 ARRAY = (
     "import numpy; d = len(open(sys.argv[1]).readline().split()); "
-    "X = numpy.loadtxt(sys.argv[1], usecols=range(1, d), ndmin=2); "
-    "from sklearn.cluster import DBSCAN, KMeans; from sklearn.metrics import silhouette_score"
+    "X = numpy.loadtxt(sys.argv[1], usecols=range(1, d), ndmin=2)"
 )
+SKLEARN = "from sklearn.cluster import DBSCAN, KMeans; from sklearn.metrics import silhouette_score"
+# kmeans2 has no test for the end of a run, so it is called one pass at a time until no id changes.
+SCIPY = """
+from scipy.cluster.vq import kmeans2
+centers, ids, before = X[:{k}], -1, -2
+while not numpy.array_equal(ids, before):
+    before = ids
+    centers, ids = kmeans2(X, centers, iter=1, minit="matrix", check_finite=False)
+print(*ids.tolist(), sep="\\n")
+"""
 BEST_SILHOUETTE = (
     "max((KMeans(k, n_init=10, tol=0, max_iter=10**6).fit_predict(X) "
     "for k in range(2, {max_k} + 1)), key=lambda ids: silhouette_score(X, ids, sample_size=5000))"
@@ -121,18 +130,34 @@ def scikit_learn(line, path):
         ids = f"KMeans({value}, n_init={options[1]}, tol=0, max_iter=10**6).fit_predict(X)"
     else:
         ids = f"KMeans({value}, init=X[:{value}], n_init=1, tol=0, max_iter=10**6).fit_predict(X)"
-    code = f"import sys; {ARRAY}; print(*{ids}.tolist(), sep='\\n')"
+    code = f"import sys; {ARRAY}; {SKLEARN}; print(*{ids}.tolist(), sep='\\n')"
     return [sys.executable, "-c", code, path]
 
 
-def run_cases(folder, cases, with_peer=False):
+def scipy(line, path):
+    """SciPy's command for one run of k-means. It has none for the other lines."""
+    script, k, *options = line.split()
+    if script != "kmeans" or options:
+        return None
+    return [sys.executable, "-c", f"import sys; {ARRAY}{SCIPY.format(k=k)}", path]
+
+
+def installed_peers():
+    """By name, the function that gives each peer's command."""
+    peers = [("SciPy", "scipy", scipy), ("scikit-learn", "sklearn", scikit_learn)]
+    return {name: peer for name, module, peer in peers if importlib.util.find_spec(module)}
+
+
+def run_cases(folder, cases, with_peers=False):
     for shape, n, d, lines in cases:
         path = write(folder / "rows", shape, n, d)
         for line in lines.split("; "):
             cost = timed(ours(line, path))
-            peer = with_peer and cost and timed(scikit_learn(line, path))
-            remark = f"scikit-learn {peer[0]:.2f} s, {peer[0] / cost[0]:.1f}x ours" if peer else ""
-            show(f"{shape} {n:,} x {d}: {line}", cost, remark)
+            remarks = []
+            for name, peer in installed_peers().items() if with_peers and cost else ():
+                if (argv := peer(line, path)) and (theirs := timed(argv)):
+                    remarks.append(f"{name} {theirs[0]:.2f} s, {theirs[0] / cost[0]:.1f}x ours")
+            show(f"{shape} {n:,} x {d}: {line}", cost, "; ".join(remarks))
 
 
 def features(folder, n):
@@ -179,7 +204,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         parts = {
-            "peers": lambda: run_cases(folder, PEERS, importlib.util.find_spec("sklearn")),
+            "peers": lambda: run_cases(folder, PEERS, with_peers=True),
             "features": lambda: [features(folder, options.rows * factor) for factor in (1, 100)],
             "shapes": lambda: run_cases(folder, SHAPES),
             "growth": lambda: run_cases(folder, GROWTH),
