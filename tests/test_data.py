@@ -1,8 +1,10 @@
 """The samples, the graded cases and their generators in data/ are what they claim to be."""
 
 import random
+from unittest import mock
 
 import reference
+from harness import answers
 from harness.cases import STUDENT_FOLDERS, find_cases
 from helpers.grading import rounding_decides
 from helpers.support import ROOT, CommandTest, command, generate
@@ -50,6 +52,12 @@ class Cases(CommandTest):
             with self.subTest(case.name):
                 self.assertAlmostEqual(min(ratios), 1)
                 self.assertAlmostEqual(sum(ratio < 1.01 for ratio in ratios), 61, delta=16)
+
+    def test_the_scripts_check_a_large_case_as_the_reference_loops_would(self):
+        for job in ("kmeans", "dbscan"):
+            for case in find_cases(job, STUDENT_FOLDERS):
+                with mock.patch.object(answers, "MOST_VALUES", 0):
+                    self.assertEqual(answers.right_ids(job, case.points, case.argument), case.ids)
 
     def test_the_expected_k_is_the_number_of_blobs(self):
         # Each case's name starts with its number of blobs.

@@ -571,6 +571,11 @@ class Tables(Reading):
             "--header",
         )
 
+    def test_only_the_title_next_to_the_rows_may_be_a_header_of_the_wrong_length(self):
+        long, short, rows = "k,x,y,z\n", "Our survey\n", "a,1.5,20\nb,3,4\nc,5,6\n"
+        self.assert_refused(short + long + rows, "line 2", "4 fields")
+        self.assert_points(long + short + rows, [(1.5, 20), (3, 4), (5, 6)])
+
     def test_exclude(self):
         self.assert_points("x,year,y\n5,2007,2\n", [(5, 2)], "--exclude year")
         self.assert_points("# 1 2 3\nb 4 5 6\n", [(1,), (4,)], "--exclude 3-4")
