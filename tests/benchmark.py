@@ -15,8 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness.measure import measure
-from helpers import shapes
+from harness.limits import measure
+from helpers import benchmark_shapes
 from helpers.support import ROOT, command
 
 ROWS = "points = [list(map(float, line.split()[1:])) for line in open(sys.argv[1])]"
@@ -108,7 +108,7 @@ def write(path, shape, n, d, head="", line=None):
     line = line or "p" + " {}" * d + "\n"
     with path.open("w") as file:
         file.write(head.format(n=n))
-        for point in shapes.points(shape, n, d):
+        for point in benchmark_shapes.points(shape, n, d):
             text = line.format(*point)
             file.write(text.replace(".", ",") if ";" in line else text)
     return path

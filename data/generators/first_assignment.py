@@ -6,8 +6,8 @@ The other cases in that folder are each made for one known mistake. These are fo
 nobody has listed, so they vary in all that a program might take for granted.
 
 For each input it prints the commands that write the right ids beside it. Run those commands from
-the project's root, after you add or change an input. tests/test_data.py then checks that rounding
-decides no id. If it does, take another seed.
+the project's root, after you add or change an input. The tests then check that rounding decides no
+id. If it does, take another seed.
 """
 
 from __future__ import annotations

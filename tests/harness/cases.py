@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import reference
-from harness import answers, rounding, rules
+from harness import answers, output_rules, rounding
 from harness.answers import ROOT
-from harness.faults import Fault, SetupError
-from harness.rules import Best, ids_in
+from harness.errors import Fault, SetupError
+from harness.output_rules import Best, ids_in
 from reference import Points
 
 STUDENT_FOLDERS = [ROOT / "data/cases/first-assignment", ROOT / "data/cases/second-assignment"]
@@ -134,7 +134,7 @@ def checked_best(
     k = reference.k_in(argument, points)
     if job == "forgy":  # Forgy has no one right answer, so its expected output is not used.
         return None
-    best = rules.best_in(expected, job, points, k)
+    best = output_rules.best_in(expected, job, points, k)
     # In this project's own cases, the number of blobs is known from how they were made.
     if job == "gap" and is_instructors:
         answers.check_gap(points, k, best.k)

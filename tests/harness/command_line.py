@@ -12,12 +12,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import reference
-from harness import gradebook, gradescope
+from harness import class_csv, results_json
 from harness.answers import ROOT
 from harness.cases import ROUNDING_FOLDER, STUDENT_FOLDERS, Case, find_cases
-from harness.faults import SetupError
-from harness.grader import Command, Limits, Result
-from harness.grades import Grade, grade_command, grade_submission
+from harness.errors import SetupError
+from harness.grading import Grade, grade_command, grade_submission
+from harness.running import Command, Limits, Result
 from harness.usage import USAGE
 
 # How this project's scripts do each job. The seed makes their grade the same every time.
@@ -96,7 +96,7 @@ def grade_class(
     if len(programs) != 1:
         raise SetupError(f"CLASS needs a JOB, one of {', '.join(reference.JOBS)}")
     [(job, cases)] = cases_by_job(list(programs), for_our_scripts=False).items()
-    gradebook.print_grades(folder, programs[job], cases, argv, limits)
+    class_csv.print_grades(folder, programs[job], cases, argv, limits)
 
 
 def grade_program(
@@ -143,7 +143,7 @@ def main(jobs: str | None = None, *argv: str) -> int:
     failed = sum(len(grade.results) for grade in grades) - passed
     print(f"{passed} passed, {failed} failed")
     if results_file:
-        gradescope.write_results(Path(results_file), grades)
+        results_json.write_results(Path(results_file), grades)
     return 1 if failed else 0
 
 
@@ -154,7 +154,7 @@ def launch() -> None:
         sys.stdout.reconfigure(
             encoding="utf-8", errors="backslashreplace", newline="\n", line_buffering=True
         )
-    # Ending by an exception lets measure.py stop the program that is being graded.
+    # Ending by an exception lets limits.py stop the program that is being graded.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main(*sys.argv[1:]))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from harness import id_mistakes, report_mistakes
-from harness.grader import Result, Runner, failures_in
-from harness.mistakes import SENTENCES
+from harness import diagnose_ids, diagnose_reports
+from harness.diagnosis_texts import SENTENCES
+from harness.running import Result, Runner, failures_in
 
 
 def diagnose(results: Sequence[Result], run: Runner) -> list[str]:
@@ -19,14 +19,14 @@ def diagnose(results: Sequence[Result], run: Runner) -> list[str]:
         return [SENTENCES["does-not-end"]]
     job = failures[0].case.job
     if failures[0].case.wants_report:
-        return alternatives(report_mistakes.mistakes_in(results))
+        return alternatives(diagnose_reports.mistakes_in(results))
     # This comes first, as any other evidence from a random program may be chance.
-    if id_mistakes.ids_vary(failures, run):
+    if diagnose_ids.ids_vary(failures, run):
         return [SENTENCES["start-is-random" if job == "kmeans" else "order-is-random"]]
-    misread = id_mistakes.fixed_by_single_spaces(failures, run)
+    misread = diagnose_ids.fixed_by_single_spaces(failures, run)
     sentences = [SENTENCES["splits-at-single-spaces"]] if misread else []
     others = [result for result in results if result not in misread]
-    return sentences + alternatives(id_mistakes.mistakes_in(others, run))
+    return sentences + alternatives(diagnose_ids.mistakes_in(others, run))
 
 
 def alternatives(mistakes: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.environment import english_environment
-from harness.faults import Fault, SetupError
+from harness.errors import Fault, SetupError
 
 COMPILE_SECONDS = 120
 # javac stops at the first error, and runs none of the submission's code.

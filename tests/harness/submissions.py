@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness import java
-from harness.faults import Fault
-from harness.grader import Command, Limits
+from harness.errors import Fault
+from harness.running import Command, Limits
 
 # A message lists at most this many files by name.
 MOST_LISTED = 5

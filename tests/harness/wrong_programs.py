@@ -1,4 +1,4 @@
-"""Programs that make the mistakes in mistakes.py.
+"""Programs that make the mistakes in diagnosis_texts.py.
 
 A program is reference.py with changes. A change is a pair: a piece of that file, and what the
 program has in its place.

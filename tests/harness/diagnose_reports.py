@@ -11,8 +11,8 @@ from random import Random
 
 import reference
 from harness.cases import Case
-from harness.grader import Result, failures_in
-from harness.rules import WrongK
+from harness.output_rules import WrongK
+from harness.running import Result, failures_in
 
 # Columns are unequal if one's range is at least this many times another's.
 UNEQUAL_RANGES = 5

@@ -3,14 +3,14 @@
 import unittest
 
 import reference
-from harness import rules
-from harness.faults import Fault
+from harness import output_rules
+from harness.errors import Fault
 
 
 class Ids(unittest.TestCase):
     def test_whitespace_at_the_end_of_a_line_or_of_the_output_is_free(self):
         for output in ["0\n0\n-1", "0\n0\n-1\n\n", "0 \r\n0\t\r\n-1\r\n \r\n"]:
-            self.assertIsNone(rules.check_ids(output, [0, 0, -1]))
+            self.assertIsNone(output_rules.check_ids(output, [0, 0, -1]))
 
     def test_wrong_output_fails_at_its_first_wrong_line(self):
         outputs = {
@@ -24,7 +24,7 @@ class Ids(unittest.TestCase):
         }
         for name, (output, words) in outputs.items():
             with self.subTest(name), self.assertRaisesRegex(Fault, words):
-                rules.check_ids(output, [0, 0, -1])
+                output_rules.check_ids(output, [0, 0, -1])
 
 
 def report(k, wcss, rows, head="% 1 dimensions;% 4 points"):
@@ -49,8 +49,8 @@ class Reports(unittest.TestCase):
     BEST_THREE = report(3, "0.5", "0 0.5;1 3;2 8;0 0;0 1;1 3;2 8")
 
     def check(self, output, job="forgy", k=2, points=POINTS):
-        best = None if job == "forgy" else rules.Best(k=2, wcss=14 / 3)
-        rules.check_report(output, best, job, points, k)
+        best = None if job == "forgy" else output_rules.Best(k=2, wcss=14 / 3)
+        output_rules.check_report(output, best, job, points, k)
 
     def test_what_is_allowed_passes(self):
         outputs = {
@@ -145,7 +145,9 @@ class Reports(unittest.TestCase):
         self.check(self.BEST, "gap", 3)
         with self.assertRaisesRegex(Fault, "line 4: the WCSS is 2, but the best .* 0.5"):
             stable = report(3, "2.0", "0 0;1 2;2 8;0 0;1 1;1 3;2 8")
-            rules.check_report(stable, rules.Best(k=3, wcss=0.5), "restarts", self.POINTS, 3)
+            output_rules.check_report(
+                stable, output_rules.Best(k=3, wcss=0.5), "restarts", self.POINTS, 3
+            )
         with self.assertRaisesRegex(Fault, "line 3: k is 3, but the data have 2"):
             self.check(self.BEST_THREE, "gap", 3)
         with self.assertRaisesRegex(Fault, "line 3: K is 2, but the report has 3"):
@@ -172,9 +174,9 @@ class Reports(unittest.TestCase):
     def test_the_first_rows_in_another_order_fail_only_on_our_own_cases(self):
         points = [(float(x),) for x in [*range(0, 80, 10), *range(1, 80, 10)]]
         output = "\n".join(reference.report(points, *reference.lloyd(points, points[7::-1])))
-        self.assertIsNone(rules.check_report(output, None, "forgy", points, 8))
+        self.assertIsNone(output_rules.check_report(output, None, "forgy", points, 8))
         with self.assertRaisesRegex(Fault, "the groups are those of a start from the first K"):
-            rules.check_report(output, None, "forgy", points, 8, is_ours=True)
+            output_rules.check_report(output, None, "forgy", points, 8, is_ours=True)
 
     def test_a_fixed_start_fails_only_where_chance_cannot_explain_it(self):
         def check_first_rows(values, k):

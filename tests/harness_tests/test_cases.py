@@ -1,4 +1,4 @@
-"""The samples, the graded cases and their generators in data/ are what they claim to be."""
+"""The graded cases in data/cases are what they and their generators claim to be."""
 
 import random
 from unittest import mock
@@ -6,8 +6,8 @@ from unittest import mock
 import reference
 from harness import answers
 from harness.cases import STUDENT_FOLDERS, find_cases
-from helpers.grading import rounding_decides
-from helpers.support import ROOT, CommandTest, command, generate
+from helpers.harness_support import rounding_decides
+from helpers.support import CommandTest
 
 
 class Cases(CommandTest):
@@ -68,17 +68,3 @@ class Cases(CommandTest):
             self.assertEqual(numbers[k - 1], case.name.split("-")[0])
             found.add(k)
         self.assertEqual(found, {1, 2, 3, 4})
-
-
-class Samples(CommandTest):
-    def test_dbscan_separates_the_rings_and_kmeans_cannot(self):
-        rings = ROOT / "data/rings.txt"
-        labels = [line.split()[0] for line in rings.read_text().splitlines()]
-        for script, argument, pairs in [("dbscan", 0.1, 2), ("kmeans", 2, 4)]:
-            ids = self.output(script, rings, argument).split()
-            self.assertEqual(len(set(zip(labels, ids))), pairs)
-
-    def test_the_generator_is_seeded(self):
-        done = self.launch(command("data/generators/labeled_rows", "rings", 400, 2, "--groups", 2))
-        self.assertEqual(done.stdout, (ROOT / "data/rings.txt").read_text())
-        self.assertNotEqual(*[list(generate("rings", 5, 2, seed=seed)) for seed in (1, 2)])

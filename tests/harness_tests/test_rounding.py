@@ -8,7 +8,7 @@ from random import Random
 import reference
 from harness import rounding
 from harness.wrong_programs import Program
-from helpers.grading import EPS_SQUARED, FSUM, MATH_DIST, ROUND_OTHERWISE, RUNNING_MEAN
+from helpers.harness_support import EPS_SQUARED, FSUM, MATH_DIST, ROUND_OTHERWISE, RUNNING_MEAN
 from helpers.support import points_of
 
 EXACT = [("total = 0.0", "total = 0"), ("totals = [0.0]", "totals = [0]")]

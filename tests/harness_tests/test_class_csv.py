@@ -2,8 +2,8 @@
 
 import csv
 
-from harness.mistakes import SENTENCES
-from helpers.grading import CASES, JAVA, JAVA_HELPER, PYTHON, HarnessTest, needs_java
+from harness.diagnosis_texts import SENTENCES
+from helpers.harness_support import CASES, JAVA, JAVA_HELPER, PYTHON, HarnessTest, needs_java
 from helpers.support import ROOT, counted
 
 

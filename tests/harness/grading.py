@@ -9,8 +9,8 @@ from pathlib import Path
 
 from harness import diagnosis, submissions
 from harness.cases import Case
-from harness.faults import Fault
-from harness.grader import Command, Limits, Result, failures_in, run_cases
+from harness.errors import Fault
+from harness.running import Command, Limits, Result, failures_in, run_cases
 
 # Is told each Result as soon as it is known, with the command as a person would type it.
 Listener = Callable[[Result, Sequence[str]], None]

@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import reference
-from harness.faults import Fault, lines_of, quoted
-from harness.report_form import K_LINE, WCSS_LINE, Report, Row
+from harness.errors import Fault, lines_of, quoted
+from harness.report_parser import K_LINE, WCSS_LINE, Report, Row
 from reference import Point, Points
 
 ID = re.compile(r"-1|0|[1-9][0-9]{0,8}")

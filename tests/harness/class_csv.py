@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.cases import Case
-from harness.faults import SetupError
-from harness.grader import Command, Limits, failures_in
-from harness.grades import Grade, grade_command, grade_submission
+from harness.errors import SetupError
+from harness.grading import Grade, grade_command, grade_submission
+from harness.running import Command, Limits, failures_in
 from harness.submissions import entries_in
 
 HEADER = "submission,passed,cases,diagnosis"

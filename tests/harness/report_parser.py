@@ -6,7 +6,7 @@ import math
 import re
 from decimal import Decimal
 
-from harness.faults import Fault, lines_of, quoted
+from harness.errors import Fault, lines_of, quoted
 from reference import Point, Points
 
 HEADER = ["dimensions", "points", "clusters/centroids", "within-cluster sum of squares"]

@@ -6,10 +6,10 @@ import unittest
 import zlib
 
 import reference
-from harness import diagnosis, grader
+from harness import diagnosis, running
 from harness.cases import ROUNDING_FOLDER, STUDENT_FOLDERS, find_cases
-from harness.faults import Fault
-from harness.mistakes import SENTENCES
+from harness.diagnosis_texts import SENTENCES
+from harness.errors import Fault
 from harness.wrong_programs import (
     BEST,
     CHOICE,
@@ -26,7 +26,7 @@ from harness.wrong_programs import (
     Program,
     stop_when,
 )
-from helpers.grading import EPS_SQUARED, FSUM, MATH_DIST, ROUND_OTHERWISE, RUNNING_MEAN
+from helpers.harness_support import EPS_SQUARED, FSUM, MATH_DIST, ROUND_OTHERWISE, RUNNING_MEAN
 
 SPELLING = "return repr(number)"
 FEW_REFERENCE_SETS = ("REFERENCE_SETS = 100", "REFERENCE_SETS = 10")
@@ -172,10 +172,10 @@ def graded(job, changes, layout="\n".join):
     def run(case, path):
         lines = program.lines(job, path, case.argument, seed=zlib.crc32(case.name.encode()))
         if lines is None:
-            return grader.Result(case, None, Fault("it crashed"))
-        return grader.judge(case, layout(lines))
+            return running.Result(case, None, Fault("it crashed"))
+        return running.judge(case, layout(lines))
 
-    results = list(grader.run_cases(run, student_cases(job)))
+    results = list(running.run_cases(run, student_cases(job)))
     faults = {result.case.name: str(result.fault) for result in results if result.fault}
     return faults, diagnosis.diagnose(results, run)
 
@@ -251,4 +251,4 @@ class Programs(unittest.TestCase):
             ("Picked up JAVA_TOOL_OPTIONS: -Duser.language=en\n", ""),
             ("no\0such\x1bfile\n", "no such file"),
         ]:
-            self.assertEqual(grader.last_real_line(errors), line)
+            self.assertEqual(running.last_real_line(errors), line)

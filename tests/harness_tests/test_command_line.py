@@ -6,10 +6,10 @@ import sys
 import unittest
 
 import reference
-from harness.mistakes import SENTENCES
+from harness.diagnosis_texts import SENTENCES
 from harness.usage import USAGE
 from harness.wrong_programs import Program
-from helpers.grading import CASES, MATH_DIST, PYTHON, HarnessTest
+from helpers.harness_support import CASES, MATH_DIST, PYTHON, HarnessTest
 from helpers.support import ROOT, counted, other_pythons
 
 

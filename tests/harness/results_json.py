@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.grades import Grade
+from harness.grading import Grade
 
 
 def write_results(path: Path, grades: Sequence[Grade]) -> None:

@@ -11,7 +11,7 @@ class SetupError(Exception):
 
 
 class Fault(Exception):
-    """Why a case failed. Where it points to a mistake in mistakes.py, it holds that one's name."""
+    """Why a case failed. If that points to a mistake in diagnosis_texts.py, it holds the name."""
 
     def __init__(self, message: str, mistake: str | None = None) -> None:
         super().__init__(message)

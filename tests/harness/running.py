@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from harness import rounding, rules
+from harness import output_rules, rounding
 from harness.cases import Case
 from harness.environment import JAVA_NOTICE, english_environment
-from harness.faults import Fault
-from harness.measure import run_within
+from harness.errors import Fault
+from harness.limits import run_within
 
 # After this many time-outs in a row, the remaining cases fail unrun.
 MOST_TIME_OUTS = 3
@@ -139,9 +139,9 @@ def judge(case: Case, output: str, seconds: float = 0) -> Result:
     try:
         if case.wants_report:
             k, is_ours = int(case.argument), not case.is_instructors
-            rules.check_report(output, case.best, case.job, case.points, k, is_ours)
+            output_rules.check_report(output, case.best, case.job, case.points, k, is_ours)
         else:
-            rules.check_ids(output, case.ids)
+            output_rules.check_ids(output, case.ids)
     except Fault as fault:
         if not differs_by_rounding(case, output):
             return Result(case, output, fault, seconds)
@@ -152,7 +152,9 @@ def differs_by_rounding(case: Case, output: str) -> bool:
     """Whether the output has ids that other right arithmetic gives."""
     if case.wants_report or not case.is_instructors:
         return False
-    return rounding.are_possible(rules.ids_in(output) or [], case.job, case.points, case.argument)
+    return rounding.are_possible(
+        output_rules.ids_in(output) or [], case.job, case.points, case.argument
+    )
 
 
 def run_on_files(run: Runner, case: Case, files: dict[str, bytes]) -> Result:

@@ -5,9 +5,9 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from harness.mistakes import SENTENCES
+from harness.diagnosis_texts import SENTENCES
 from harness.usage import USAGE
-from helpers.grading import CASES, JAVA, PYTHON, HarnessTest, needs_java
+from helpers.harness_support import CASES, JAVA, PYTHON, HarnessTest, needs_java
 from helpers.support import ROOT
 
 FOLDER = "source/data/cases/first-assignment"

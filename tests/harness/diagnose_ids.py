@@ -12,9 +12,9 @@ from collections.abc import Sequence
 
 import reference
 from harness.cases import Case
-from harness.faults import lines_of
-from harness.grader import Result, Runner, failures_in, run_on_copy, run_on_files
-from harness.rules import ID, are_same_groups, ids_in
+from harness.errors import lines_of
+from harness.output_rules import ID, are_same_groups, ids_in
+from harness.running import Result, Runner, failures_in, run_on_copy, run_on_files
 from harness.wrong_programs import Program, wrong_programs
 
 NOISE = -1

@@ -6,8 +6,8 @@ import sys
 import unittest
 from unittest import mock
 
-from harness import measure
-from helpers.grading import needs_java
+from harness import limits
+from helpers.harness_support import needs_java
 from helpers.support import ROOT, CommandTest
 
 linux_only = unittest.skipUnless(sys.platform == "linux", "needs Linux")
@@ -24,7 +24,7 @@ GARBAGE = """public class Garbage {
 
 
 def failure_of(argv, megabytes, **options):
-    return measure.run_within(argv, 60, megabytes, **options)[1]
+    return limits.run_within(argv, 60, megabytes, **options)[1]
 
 
 class Memory(CommandTest):
@@ -36,7 +36,7 @@ class Memory(CommandTest):
     @linux_only
     def test_no_run_pays_for_the_harness_or_for_an_earlier_run(self):
         code = (
-            "import sys; from harness.measure import run_within; b'x' * 10**8\n"
+            "import sys; from harness.limits import run_within; b'x' * 10**8\n"
             "for argv in [sys.executable, '-c', 'b\"x\" * 2 * 10**8'], ['true']:\n"
             "    print(run_within(argv, 60, 60)[1])"
         )
@@ -62,7 +62,7 @@ class Memory(CommandTest):
             ("java KMeans", False),
             ("python kmeans.py -Xmx1M", False),
         ]:
-            self.assertEqual(measure.limits_its_heap(line.split(), 1024), is_limited, line)
+            self.assertEqual(limits.limits_its_heap(line.split(), 1024), is_limited, line)
 
 
 class Time(CommandTest):
@@ -75,17 +75,17 @@ class Time(CommandTest):
             argv = ["sh", "-c", f"{start}; {ending}", sys.executable, f"{sleeper}; print('alive')"]
             read_end, write_end = os.pipe()
             with self.subTest(ending), open(read_end) as pipe:
-                outcome = measure.run_within(argv, seconds, 1024, cwd=self.folder, stdout=write_end)
+                outcome = limits.run_within(argv, seconds, 1024, cwd=self.folder, stdout=write_end)
                 os.close(write_end)
                 self.assertEqual((outcome[1], pipe.read()), (failure, ""))
 
 
 class WithoutSessions(unittest.TestCase):
     def test_the_status_and_the_time_limit_hold_as_on_windows(self):
-        with mock.patch.object(measure, "WINDOWS", True):
-            status, _, megabytes = measure.measure([sys.executable, "-c", "exit(3)"], 60, 1)
+        with mock.patch.object(limits, "WINDOWS", True):
+            status, _, megabytes = limits.measure([sys.executable, "-c", "exit(3)"], 60, 1)
             self.assertEqual((status, megabytes), (3, 0))
             sleeper = [sys.executable, "-c", "import time; time.sleep(60)"]
-            seconds, failure = measure.run_within(sleeper, 0.1, 1)
+            seconds, failure = limits.run_within(sleeper, 0.1, 1)
         self.assertEqual(failure, "took over 0.1 s")
         self.assertLess(seconds, 30)
