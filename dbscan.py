@@ -560,7 +560,7 @@ MAX_PAIRWISE_ROWS_PER_COLUMN = 10
 SAMPLED_ROWS = 40  # All the pairs of this many rows are measured, to judge whether an index pays.
 # Ruling a pair out costs less than measuring it if it is eps * (1 + d / this) apart, or more.
 BREAK_EVEN_COLUMNS = 1500
-# With this many times MinPts neighbors in a leaf on average, nearly all rows are core in their own.
+# With this many times MinPts neighbors in a leaf, most rows find enough in their own leaf.
 DENSE_FACTOR = 15
 # With this many times MinPts neighbors in all, a row's count stops after a small share of the rows.
 EARLY_STOP_FACTOR = 5
@@ -1137,8 +1137,8 @@ def suggestions_text(suggestions: Suggestions) -> Text:
     is_sampled = suggestions.sample_size < suggestions.data.n
     yield (
         f"Each line counts the large clusters, with at least {MIN_CLUSTER_SHARE:.0%} of the rows,"
-        " and the share\nof the rows outside those. Then comes what a run gives."
-        " Look for counts that\nhold for several values of EPS.\n"
+        " and the share\nof the rows outside those. The noise is the share of the rows in no"
+        " cluster at\nall. Look for counts that hold for several values of EPS.\n"
     )
     if is_sampled:
         sizes = f"{suggestions.sample_size:,} of the {suggestions.data.n:,} rows"
@@ -1196,9 +1196,9 @@ usage: dbscan.py FILE EPS [options]   print each row's cluster id; noise is -1
   --min-pts N                a core point's neighbors and itself (columns + 1)
   --suggest                  with --plot, also draw the EPS that each row needs
 {kmeans.SHARED_HELP}examples:
-  python dbscan.py data.txt 0.1
-  python dbscan.py iris.csv --suggest
-  python dbscan.py iris.csv 0.42 --output summary --plot iris.svg
+  python dbscan.py data/example.txt 0.1
+  python dbscan.py data/rings.txt --suggest
+  python dbscan.py data/rings.txt 0.12 --output summary --plot rings.svg
 """
 RUNS_PER_SEARCH = 5  # A search costs about as much as this many runs of k-means.
 

@@ -68,7 +68,7 @@ The words, in both scripts:
     assignment  besides a pass's ids, one of two course tasks: the first reads "label x y ..." and
                 prints ids, and the second reads standard input and prints a report
     form        FILE K is the command's FILE form, for the first; K alone is its K form
-    like        the data that was clustered, when new rows must be read in the same way
+    clustered   the data that was clustered, where new rows must be read in the same way
 
 A small run is mostly start-up time, so a module that only an option needs is imported there.
 """
@@ -1052,15 +1052,11 @@ class Plan:
 
 def cluster(data: Dataset, k: object, plan: Plan, workers: Workers) -> Partition:
     """The plan's clustering into k clusters or, if it has a rule, into the best number up to k."""
-    k = checked_k(k, data, plan.method)
+    check_rows(data.n, MAX_ROWS[plan.method])
+    k = checked_count("K", k, data.n)
     if plan.rule:
         return choose_k(data, k, plan, workers)
     return clusterer(data, k, plan, workers)(k)
-
-
-def checked_k(k: object, data: Dataset, method: str) -> int:
-    check_rows(data.n, MAX_ROWS[method])
-    return checked_count("K", k, data.n)
 
 
 def clusterer(
@@ -1097,7 +1093,8 @@ def choose_k(data: Dataset, max_k: int, plan: Plan, workers: Workers) -> Partiti
         if plan.wants_silhouettes:
             choice.silhouettes += silhouettes_of(list(latest.values()), workers)
         results |= latest
-        results = {k: results[k] for k in (choice.best(), max(latest))}  # The others cannot win.
+        # Only the best so far can win, or the latest, whose bend is not known until the next k.
+        results = {k: results[k] for k in (choice.best(), max(latest))}
     result = results[choice.best()]
     result.choice = choice
     return result
@@ -1236,8 +1233,8 @@ class Clustering:
         if scaling is None:
             return self.means
         if scaling.takes_logs:
-            return list(map(scaling.undone, self.means))
-        fallbacks = list(map(scaling.undone, self.fallback_centers))
+            return list(map(scaling.in_source_units, self.means))
+        fallbacks = list(map(scaling.in_source_units, self.fallback_centers))
         return means(self.data.values, self.point_ids, fallbacks)
 
     def point_distances(self) -> list[float]:
@@ -1361,8 +1358,8 @@ class DbscanResult(Clustering):
 # == Python calls =======================================================================
 #
 # What a program imports. Each call does what a command does, in one process, and prints nothing.
-# Uses: Starts and restarts; Medoids; Ward; Choosing the method and k; Results;
-# Tables: options and layout; Tables: the Table; Reading.
+# Uses: Starts and restarts; Choosing the method and k; Results; Tables: options and layout;
+# Tables: the Table; Reading.
 
 
 def load(
@@ -1415,7 +1412,7 @@ def names_in(listing: Any) -> list[str]:
 
 
 def kmeans(
-    points: object, k: int, *, init: Any = "", restarts: int = 1, seed: int | str | None = None
+    points: object, k: int, *, init: object = "", restarts: int = 1, seed: int | str | None = None
 ) -> KMeansResult:
     """Cluster the points into k clusters. Bad input raises ValueError.
 
@@ -1425,10 +1422,10 @@ def kmeans(
     """
     with PythonCall():
         data = dataset_of(points)
-        if not isinstance(init, str):
-            init = list(zip(*new_points(init, data).columns))
-        starts, k = Starts(init, restarts, seed), checked_k(k, data, "kmeans")
-        return kmeans_clusterer(data, starts, SERIAL)(k)
+        start = init if isinstance(init, str) else list(zip(*new_points(init, data).columns))
+        result = cluster(data, k, Plan("kmeans", Starts(start, restarts, seed)), SERIAL)
+    assert isinstance(result, KMeansResult)
+    return result
 
 
 def medoids(points: object, k: int) -> MedoidsResult:
@@ -1437,16 +1434,17 @@ def medoids(points: object, k: int) -> MedoidsResult:
     No swap of a medoid for another row lowers the total distance. Bad input raises ValueError.
     """
     with PythonCall():
-        data = dataset_of(points, MAX_ROWS["medoids"])
-        return k_medoids(data, build_phase(data, checked_k(k, data, "medoids"), SERIAL), SERIAL)
+        result = cluster(dataset_of(points, MAX_ROWS["medoids"]), k, Plan("medoids", None), SERIAL)
+    assert isinstance(result, MedoidsResult)
+    return result
 
 
 def ward(points: object, k: int) -> WardResult:
     """Merge the points until k clusters are left. Bad input raises ValueError."""
     with PythonCall():
-        data = dataset_of(points, MAX_ROWS["ward"])
-        k = checked_k(k, data, "ward")
-        return cut_at(data, all_merges(data), k)
+        result = cluster(dataset_of(points, MAX_ROWS["ward"]), k, Plan("ward", None), SERIAL)
+    assert isinstance(result, WardResult)
+    return result
 
 
 def sweep(
@@ -1843,11 +1841,11 @@ class Scaling:
         return scaled
 
     def unscaled(self, point: Point) -> Point:
-        """A scaled point with its origins and lengths undone, but not its logarithms."""
+        """A scaled point in the units that it had before the last step: logarithms, if taken."""
         triples = zip(point, self.origins, self.lengths)
         return tuple([origin + x * length if x else origin for x, origin, length in triples])
 
-    def undone(self, point: Point) -> Point:
+    def in_source_units(self, point: Point) -> Point:
         """A scaled point in the source's own units."""
         point = self.unscaled(point)
         return tuple([copysign(expm1(abs(x)), x) for x in point]) if self.takes_logs else point
@@ -1915,16 +1913,18 @@ class PythonCall(PausedCollector):
             error.args = InputError(error.cause, in_keywords(error.advice)).args
 
 
-def dataset_of(points: object, max_rows: int = MAX_VALUES, like: Dataset | None = None) -> Dataset:
-    """A caller's points, checked and copied; in the columns and the scaling of any like."""
-    if isinstance(points, Dataset) and not like:
+def dataset_of(
+    points: object, max_rows: int = MAX_VALUES, clustered: Dataset | None = None
+) -> Dataset:
+    """A caller's points, checked and copied. New rows get the clustered columns and scaling."""
+    if isinstance(points, Dataset) and not clustered:
         return points
     frame = Frame(points, max_rows)
     wanted: Rows = range(len(frame.columns))
-    if like and are_comparable(like.names, frame.names):
-        wanted = positions_of(like.names, frame.names)
+    if clustered and are_comparable(clustered.names, frame.names):
+        wanted = positions_of(clustered.names, frame.names)
     units = [frame.units[t] for t in wanted] if frame.units else ()
-    scaling = inherited_scaling(like, len(wanted), units) if like else None
+    scaling = inherited_scaling(clustered, len(wanted), units) if clustered else None
     names = [frame.names[t] for t in wanted] if frame.names else ()
     values = list(map(frame.numbers_in, wanted))
     if isinstance(points, Dataset):
@@ -1932,20 +1932,20 @@ def dataset_of(points: object, max_rows: int = MAX_VALUES, like: Dataset | None 
     return Dataset(values, names, frame.index, scaling=scaling)
 
 
-def inherited_scaling(like: Dataset, d: int, units: Cells) -> Scaling | None:
+def inherited_scaling(clustered: Dataset, d: int, units: Cells) -> Scaling | None:
     """The scaling for new rows of d coordinates in these units, which must fit the clustered ones.
 
     A bare number fits any unit.
     """
-    if d != like.d:
+    if d != clustered.d:
         raise InputError(
-            f"each row needs {like.d} coordinates, as the clustered ones have, not {d}"
+            f"each row needs {clustered.d} coordinates, as the clustered ones have, not {d}"
         )
-    for t, (old, new) in enumerate(zip(like.units, units)):
+    for t, (old, new) in enumerate(zip(clustered.units, units)):
         if old and new and old != new:
-            cause = f"{like.name(t)} is in {new} here, but was clustered in {old}"
+            cause = f"{clustered.name(t)} is in {new} here, but was clustered in {old}"
             raise InputError(f"{cause}; write both in the same unit")
-    return like.scaling
+    return clustered.scaling
 
 
 class Frame:
@@ -2097,7 +2097,8 @@ def names_in_rows(rows: Sequence[Any]) -> Cells:
 
 def items_of(array: Any, times_as_text: bool = True) -> Any:
     """A library's array or column as a list. Anything else stays as it is."""
-    if times_as_text and numpy_kind(array) in TIME_KINDS:  # That is three times as quick.
+    if times_as_text and numpy_kind(array) in TIME_KINDS:
+        # Text is made three times as fast as the library's objects for dates are.
         array = array.astype(str)
     for method in ("tolist", "to_list", "to_pylist"):
         if hasattr(array, method):
@@ -2767,12 +2768,12 @@ class RunningSums:
     clusters to have the same total.
     """
 
-    def __init__(self, column_errors: list[ColumnError], huge: float):
-        self.column_errors = column_errors
+    def __init__(self, error_bounds: list[MeanErrorBound], huge: float):
+        self.error_bounds = error_bounds
         self.huge = huge
-        self.steps = [column_error.step for column_error in column_errors]
+        self.steps = [error_bound.step for error_bound in error_bounds]
         self.shifts = [ROUNDING_SHIFT * step for step in self.steps]
-        d = len(column_errors)
+        d = len(error_bounds)
         self.coding = Struct(f"<II{d}dQ")
         self.decoding = Struct(f"<8x{d}q8x")
         # zero is what the shifts add to each code, and signs has the top bit of each coordinate.
@@ -2810,13 +2811,13 @@ class RunningSums:
         counts = total & 0xFFFFFFFF_FFFFFFFF
         bits = counts.bit_length()
         if bits not in self._errors:
-            errors = [column_error.error(2**bits) for column_error in self.column_errors]
+            errors = [error_bound.error(2**bits) for error_bound in self.error_bounds]
             self._errors[bits] = hypot(*errors) if bits <= 32 else inf
         return self._errors[bits]
 
 
-class ColumnError:
-    """The bound on the error of one column's means. See "The error of a center" in The engine."""
+class MeanErrorBound:
+    """A bound on the error of one column's means. See "The error of a center" in The engine."""
 
     def __init__(self, largest: float, granularity: float, n: int):
         """The granularity is a power of two that divides all the values, or 0 if none is known."""
@@ -2948,8 +2949,8 @@ class PreparedPoints:
         sizes = workers.map(
             "measuring the columns", lambda xs: largest_and_granularity(xs, huge), columns
         )
-        errors = [ColumnError(largest, granularity, n) for largest, granularity in sizes]
-        self.running_sums = sums = RunningSums(errors, huge)
+        bounds = [MeanErrorBound(largest, granularity, n) for largest, granularity in sizes]
+        self.running_sums = sums = RunningSums(bounds, huge)
         self.blocks = [
             BlockLanes(block, sums.codes(block)) for block in blocks_of(columns, workers)
         ]
@@ -3257,8 +3258,8 @@ class Pass:
         run, running_sums = self.run, self.run.prepared.running_sums
         size = running_sums.size(run.totals[j])
         nearest_end, farthest_end = [], []
-        for x, coordinate, column_error in zip(point, run.centers[j], running_sums.column_errors):
-            error = column_error.error(size) if run.center_errors[j] else 0
+        for x, coordinate, error_bound in zip(point, run.centers[j], running_sums.error_bounds):
+            error = error_bound.error(size) if run.center_errors[j] else 0
             low, high = coordinate - error, coordinate + error
             nearest_end.append(min(max(x, low), high))
             farthest_end.append(low if x - low > high - x else high)
@@ -3986,10 +3987,10 @@ def is_comment(cells: Cells, layout: Layout) -> bool:
 
 
 def could_be_note(cells: Cells, layout: Layout, is_apart: bool) -> bool:
-    """Whether a line is a note, provided that no row follows it. It must be no damaged row.
+    """Whether a line below the last row would be a note, and not a damaged row.
 
-    A note has no number except years. Either it starts as notes do, or it is_apart (below an empty
-    line) and has more words than a row that has lost its numbers would have.
+    A note has no number except years. It starts with one of the NOTE_STARTS, or else it is a
+    sentence below an empty line. is_apart says whether there is such an empty line above it.
     """
     if layout.form != TABLE or cells == [BAD_QUOTES] or has_amount(cells):
         return False
@@ -4531,18 +4532,63 @@ FIRST_BYTES = 2000  # Those cells are looked for in this many of its bytes.
 
 
 class Field:
-    """One field's cells, packed into one string of bytes with a zero byte before and after each.
+    """The cells of one field. A TextField has them as text, and a NumberField as numbers.
+
+    What is asked about text is answered here as for a field that has none.
+    """
+
+    parsed: Floats = ()  # The values, if the cells need no more work to give them.
+    missing: Rows = ()  # The rows for which parsed has 0 in place of a missing value.
+    unit = ""  # The unit that was taken off the cells, if there was one.
+
+    def cells(self) -> Cells:
+        raise NotImplementedError
+
+    def count(self, cell: str) -> int:
+        return self.cells().count(cell)
+
+    def numbers(self) -> Floats:
+        """The values of the cells that are numbers, perhaps without their repeats."""
+        return self.parsed or [x for x in map(value_of, set(self.cells())) if x is not None]
+
+    def has_number(self) -> bool:
+        return len(self.parsed) > 0 or any(map(is_number, self.one_per_spelling(with_words=False)))
+
+    def has_text(self) -> bool:
+        return not self.parsed and any(map(is_text, self.one_per_spelling()))
+
+    def is_text(self) -> bool:
+        return not self.has_measurements() and self.has_text()
+
+    def has_measurements(self) -> bool:
+        return bool(self.parsed)
+
+    def is_blank(self) -> bool:
+        return not self.parsed
+
+    def has(self, letter: str) -> bool:
+        return False
+
+    def end_cells(self) -> Cells:
+        return ()
+
+    def one_per_spelling(self, with_words: bool = True) -> Iterator[str]:
+        return iter(())
+
+    def values(self, mark: str, examples: Cells) -> tuple[Floats, Rows]:
+        return self.parsed, self.missing
+
+
+class TextField(Field):
+    """Cells of text, packed into one string of bytes with a zero byte before and after each.
 
     A list of strings would take ten times the room.
     """
 
-    missing: Rows = ()  # The rows for which parsed has 0 in place of a missing value.
-    unit = ""  # The unit that was taken off the cells, if there was one.
-
     def __init__(self, pieces: Iterable[str], allows_suffixes: bool):
         """The pieces come from pack(). allows_suffixes lets Java's 5f and 2d be numbers."""
         self._packed = encoded("\0".join(["", *pieces, ""]))
-        self.parsed = self._parsed_by()  # The values, if float() takes every cell.
+        self.parsed = self._parsed_by()
         if allows_suffixes and not self.parsed:
             self.parsed = self._parsed_by(java_float)
         if not self.parsed and (unit := common_unit(self._first_cells())):
@@ -4582,17 +4628,11 @@ class Field:
         first = self._packed[1 : self._packed.index(b"\0", 1)]
         return list(map(decoded, [first, *self._packed.rsplit(b"\0", 3)[-2:0:-1]]))
 
-    def count(self, cell: str) -> int:
-        return self.cells().count(cell)
-
     def is_blank(self) -> bool:
         return not (self.parsed or self._packed.strip(b"\0"))
 
     def has(self, letter: str) -> bool:
         return letter.encode() in self._packed
-
-    def has_number(self) -> bool:
-        return len(self.parsed) > 0 or any(map(is_number, self.one_per_spelling(with_words=False)))
 
     def has_measurements(self) -> bool:
         """Whether the field is meant to hold numbers, though some cells may be faulty.
@@ -4607,16 +4647,6 @@ class Field:
         numbers = sum(map(is_number, cells))
         words = sum(is_text(cell) and any(map(str.isalpha, cell)) for cell in cells)
         return words < WORDS_PER_NUMBER * numbers
-
-    def is_text(self) -> bool:
-        return not self.has_measurements() and self.has_text()
-
-    def has_text(self) -> bool:
-        return not self.parsed and any(map(is_text, self.one_per_spelling()))
-
-    def numbers(self) -> Floats:
-        """The values of the cells that are numbers, perhaps without their repeats."""
-        return self.parsed or [x for x in map(value_of, set(self.cells())) if x is not None]
 
     def one_per_spelling(self, with_words: bool = True) -> Iterator[str]:
         """The first cell of each spelling.
@@ -4655,10 +4685,7 @@ class Field:
 
 
 class NumberField(Field):
-    """A frame's column of numbers. They need no parsing, and so are not packed."""
-
-    # There is no text, so no decimal mark is in doubt, and no cell names a total.
-    _packed = b"\0\0"
+    """A frame's column of numbers, which need no parsing."""
 
     def __init__(self, numbers: Sequence[object]):
         """parsed is empty if all are missing, or if any other is not a number within range."""
@@ -4677,7 +4704,7 @@ class NumberField(Field):
         return list(map(str, self._numbers))
 
 
-class NominalField(Field):
+class NominalField(TextField):
     """A frame's column that measures nothing, by its type. Only categories can be the label."""
 
     def __init__(self, cells: Cells, has_categories: bool):
@@ -4701,7 +4728,7 @@ def field_of(column: Sequence[object], type_name: str) -> Field:
         cells = [cell.replace("\0", " ") for cell in cells]
     if type_name in (CATEGORIES, OTHER):
         return NominalField(cells, type_name == CATEGORIES)
-    return Field([Field.pack(cells)], allows_suffixes=False)
+    return TextField([TextField.pack(cells)], allows_suffixes=False)
 
 
 class ValueReader:
@@ -4900,18 +4927,20 @@ def coordinates_of(fields: list[Field], layout: Layout, options: ReadingOptions)
     return measures or numeric[:1]  # If there is nothing else, a key is what was meant.
 
 
-def matched_fields(like: Table | None, layout: Layout) -> Rows:
-    """The fields of new rows that are like's coordinates: by name, or else by position.
+def matched_fields(clustered: Table | None, layout: Layout) -> Rows:
+    """The fields of new rows that are the clustered coordinates: by name, or else by position.
 
-    The result is empty if there is no like, or if neither way of matching applies.
+    The result is empty if the rows are not new, or if neither way of matching applies.
     """
-    if like is None:
+    if clustered is None:
         return []
     # A remark's words count as names only if all the clustered columns are among them.
-    have_names = layout.has_header and like.layout.has_header or {*like.names} <= {*layout.names}
-    if have_names and layout.names != like.layout.names:
-        return positions_of(like.names, layout.all_names())
-    return like.coordinates if layout.width == like.layout.width else []
+    have_names = (
+        layout.has_header and clustered.layout.has_header or {*clustered.names} <= {*layout.names}
+    )
+    if have_names and layout.names != clustered.layout.names:
+        return positions_of(clustered.names, layout.all_names())
+    return clustered.coordinates if layout.width == clustered.layout.width else []
 
 
 def without(fields: Rows, unwanted: Rows) -> Rows:
@@ -5015,10 +5044,11 @@ MIN_OTHERS_IF_INEXACT = 4  # Of fewer rows than this, any row may well be half o
 
 
 def named_aggregates(ends: Cells, n: int, count_of: Callable[[str], int]) -> dict[int, str]:
-    """The rows at the ends whose whole cell in one field calls them a TOTAL or an AVERAGE.
+    """By row, TOTAL or AVERAGE for each row that has such a name in one field of n rows.
 
-    ends has the cells of the first row, the last and the last but one. A cell that count_of() finds
-    more than once is a class, as the grade "Average" is.
+    Only three rows can be one. ends has their cells: the first, the last and the last but one.
+    count_of() tells how often a cell occurs in the field. One that repeats is not a name but a
+    class, as the grade "Average" is.
     """
     kinds: dict[int, str] = {}
     for row, cell in zip([0, n - 1, n - 2], ends):
@@ -5064,7 +5094,7 @@ def is_near(total: float, value: float) -> bool:
 
 
 def is_unnamed_total(columns: Iterable[tuple[float, Floats]]) -> bool:
-    """Whether each value is the total of the others in its column, and two stand out from them."""
+    """Whether a row is the sum of the others in every column, and the largest in two or more."""
     standing_out = 0
     for value, others in columns:
         is_total = is_near(sum(others), value) if has_fraction(others) else sum(others) == value
@@ -5075,10 +5105,12 @@ def is_unnamed_total(columns: Iterable[tuple[float, Floats]]) -> bool:
 
 
 def is_named_total(columns: Iterable[tuple[float, Floats]]) -> bool:
-    """Whether some values are totals of several others, and no more are less than all the others.
+    """Whether a row that is called a total has the values of one. Either of these is enough:
 
-    It is also enough that each value is the largest, and about half of the total or more. A grand
-    total below subtotals is, and so is a total of rows that were edited since.
+    - In some columns its value is the sum of the other rows. Those columns are at least as many as
+      the ones in which it is below every other row, which neither a sum nor a rate would be.
+    - In every column it is the largest, and about half of the sum or more. That holds for a grand
+      total below subtotals, and for a total of rows that were edited since.
     """
     totals, too_low, are_largest = 0, 0, set()
     for value, others in columns:
@@ -5092,7 +5124,7 @@ def is_named_total(columns: Iterable[tuple[float, Floats]]) -> bool:
 
 
 def is_named_average(columns: Iterable[tuple[float, Floats]]) -> bool:
-    """Whether most values lie between the others, and are their mean as far as they have digits."""
+    """Whether a row is the mean of the others in most columns, to the digits that it has."""
     matches: list[bool] = []
     for value, others in columns:
         if min(others) < max(others):  # A constant column tells nothing.
@@ -5115,7 +5147,7 @@ class Table(Dataset):
     def __init__(
         self,
         source: Source,
-        like: Table | None,
+        clustered: Table | None,
         coordinates: Rows,
         values: Columns,
         label: int | None,
@@ -5123,15 +5155,15 @@ class Table(Dataset):
         units: Cells = (),
         labels_are_fractions: bool = False,
     ):
-        """The values are scaled as like's are, if there is one, or else as the options say."""
+        """New rows are scaled as the clustered ones were, and any others as the options say."""
         self.source = source
         self.layout = source.layout
         self.coordinates = coordinates  # The numbers of the fields that are coordinates.
         self.label = label  # The number of the field that is the label.
         self.labels_are_fractions = labels_are_fractions
         self.units = units
-        if like:
-            scaling = inherited_scaling(like, len(values), units)
+        if clustered:
+            scaling = inherited_scaling(clustered, len(values), units)
         else:
             scaling = source.options.scaling_for(values)
         names = list(map(source.layout.name, coordinates))
@@ -5239,24 +5271,30 @@ BEFORE_DIGITS = b"\"'+-.(%$" + bytes(range(128, 256))
 MIN_TYPED_NAMES = 6
 
 
-def read_source(source: object, options: ReadingOptions, like: Table | None = None) -> Table:
-    """The table in a path, an open file or a frame. New rows get like's columns and scaling."""
+def read_source(
+    source: object, options: ReadingOptions, clustered: Table | None = None, name: str = ""
+) -> Table:
+    """The table in a path, an open file or a frame. New rows get the clustered columns and scaling.
+
+    An open file goes by its own name, unless one is given.
+    """
     if isinstance(source, (str, os.PathLike)):
         with open(source, "rb") as stream:
-            return read_source(stream, options, like)
+            return read_source(stream, options, clustered)
     if hasattr(source, "read") and not hasattr(source, "shape"):  # A frame may have such a column.
-        title = os.path.basename(str(getattr(source, "name", "")))
-        return read_file(File(title, content_of(source.read)), options, like)
-    return read_frame(Frame(source), options, like)
+        title = os.path.basename(name or str(getattr(source, "name", "")))
+        return read_file(File(title, content_of(source.read)), options, clustered)
+    return read_frame(Frame(source), options, clustered)
 
 
-def new_points(source: object, like: Dataset) -> Dataset:
-    """A caller's new rows, in the columns and the scaling of like."""
-    if is_one_row(source, like.names, like.layout.width if isinstance(like, Table) else like.d):
+def new_points(source: object, clustered: Dataset) -> Dataset:
+    """A caller's new rows, in the columns and the scaling of the clustered ones."""
+    width = clustered.layout.width if isinstance(clustered, Table) else clustered.d
+    if is_one_row(source, clustered.names, width):
         source = [source]
-    if isinstance(like, Table) and not isinstance(source, Dataset):
-        return read_source(source, like.source.options, like)
-    return dataset_of(source, like=like)
+    if isinstance(clustered, Table) and not isinstance(source, Dataset):
+        return read_source(source, clustered.source.options, clustered)
+    return dataset_of(source, clustered=clustered)
 
 
 def content_of(read: Callable[[int], bytes | str]) -> bytes:
@@ -5269,22 +5307,22 @@ def content_of(read: Callable[[int], bytes | str]) -> bytes:
     return content.getvalue()
 
 
-def read_file(file: File, options: ReadingOptions, like: Table | None) -> Table:
+def read_file(file: File, options: ReadingOptions, clustered: Table | None) -> Table:
     """The table in a file: as labeled rows if it can be, or else by the rules for tables."""
     text = file.text
     if not text or text.isspace():
         raise InputError("the file is empty; it needs one row for each point")
     if len(text) > 2 * MAX_VALUES:  # Each value takes two bytes at least.
         check_size(text.translate(VALUE_STARTS, BEFORE_DIGITS).count(b" 0"))
-    is_table = options.says_table() or like and 0 in like.coordinates
-    if not is_table and (table := read_labeled_rows(file, options, like)):
+    is_table = options.says_table() or clustered and 0 in clustered.coordinates
+    if not is_table and (table := read_labeled_rows(file, options, clustered)):
         return table
     if b"\0" in text:
         raise InputError("this is UTF-16 or a binary file; save it as UTF-8 text, such as CSV")
-    return read_text_table(file, options, like)
+    return read_text_table(file, options, clustered)
 
 
-def read_labeled_rows(file: File, options: ReadingOptions, like: Table | None) -> Table | None:
+def read_labeled_rows(file: File, options: ReadingOptions, clustered: Table | None) -> Table | None:
     """Read the first assignment's "label x y ...". Return None if the file is some other table.
 
     Each line gets an id, or else there is a question. Only two kinds of file may be left to the
@@ -5311,7 +5349,7 @@ def read_labeled_rows(file: File, options: ReadingOptions, like: Table | None) -
     source = Source(file, options, layout, range(1, n + 1))
     are_fractions = may_lack_labels and not any(map(float.is_integer, labels))
     columns = [columns[f - 1] for f in coordinates]
-    return Table(source, like, coordinates, columns, 0, labels_are_fractions=are_fractions)
+    return Table(source, clustered, coordinates, columns, 0, labels_are_fractions=are_fractions)
 
 
 def question_on_labeled_rows(
@@ -5383,14 +5421,14 @@ def has_width(chunk: bytes, cells: int, width: int) -> bool:
     return set(map(len, map(bytes.split, chunk.splitlines()))) <= {0, width}
 
 
-def read_text_table(file: File, options: ReadingOptions, like: Table | None) -> Table:
+def read_text_table(file: File, options: ReadingOptions, clustered: Table | None) -> Table:
     """The table in a file that does not have labeled rows."""
-    layout, titles = layout_of(file.text, options, like.layout.names if like else ())
+    layout, titles = layout_of(file.text, options, clustered.layout.names if clustered else ())
     reader = RowReader(file.text, layout, options.skip_missing)
     # Rows like the labeled ones may have Java's suffixes, as in 5f.
     allows_suffixes = layout.separator.isspace() and not layout.has_header
-    pieces = [list(map(Field.pack, batch)) for batch in reader.batches()]
-    fields = [Field(own, allows_suffixes) for own in zip(*pieces)]
+    pieces = [list(map(TextField.pack, batch)) for batch in reader.batches()]
+    fields: list[Field] = [TextField(own, allows_suffixes) for own in zip(*pieces)]
     del pieces
     lines = reader.rows
     if not lines or layout.declared_rows not in ("", str(len(lines))):
@@ -5400,35 +5438,41 @@ def read_text_table(file: File, options: ReadingOptions, like: Table | None) -> 
         while fields[-1].is_blank() and not any(layout.names[len(fields) - 1 :]):
             fields.pop()  # This empty field comes from a separator at the end of each line.
     layout = Layout(**vars(layout) | {"width": len(fields), "names": layout.names[: len(fields)]})
-    coordinates = matched_fields(like, layout) or coordinates_of(fields, layout, options)
+    coordinates = matched_fields(clustered, layout) or coordinates_of(fields, layout, options)
     left_out = sorted([*titles, *reader.left_out])
     source = Source(file, options, layout, range(1, len(lines) + 1), left_out)
-    return checked_table(source, like, fields, coordinates, lines)
+    return checked_table(source, clustered, fields, coordinates, lines)
 
 
-def read_frame(frame: Frame, options: ReadingOptions, like: Table | None) -> Table:
+def read_frame(frame: Frame, options: ReadingOptions, clustered: Table | None) -> Table:
     """The table in a caller's frame. Its types say which columns hold numbers, as in ARFF."""
     fields = [field_of(column, frame.type_of(f)) for f, column in enumerate(frame.columns)]
     numeric = [f for f, field in enumerate(fields) if field.parsed]
     names = frame.names
     layout = Layout(TABLE, ",", len(fields), numeric, names=names, has_header=bool(names))
-    if like and like.d == len(fields) and not names:
-        coordinates: Rows = range(like.d)  # These are bare points, as centers are.
+    if clustered and clustered.d == len(fields) and not names:
+        coordinates: Rows = range(clustered.d)  # These are bare points, as centers are.
     else:
-        coordinates = matched_fields(like, layout) or coordinates_of(fields, layout, options)
+        coordinates = matched_fields(clustered, layout) or coordinates_of(fields, layout, options)
     for f in coordinates:
         if isinstance(fields[f], NominalField):  # The caller has asked for it.
             fields[f] = field_of(frame.amounts_in(f), NUMBERS)
     taken = set(coordinates)
     cells = [() if f in taken else as_plain(column) for f, column in enumerate(frame.columns)]
-    return checked_table(Source(cells, options, layout, frame.index), like, fields, coordinates)
+    return checked_table(
+        Source(cells, options, layout, frame.index), clustered, fields, coordinates
+    )
 
 
 def checked_table(
-    source: Source, like: Table | None, fields: list[Field], coordinates: Rows, lines: Rows = ()
+    source: Source,
+    clustered: Table | None,
+    fields: list[Field],
+    coordinates: Rows,
+    lines: Rows = (),
 ) -> Table:
     """Check the coordinates' values, and choose the label. A file gives each row's line number."""
-    reader = ValueReader(source, fields, coordinates, lines, are_new=bool(like))
+    reader = ValueReader(source, fields, coordinates, lines, are_new=bool(clustered))
     columns = list(map(reader.column, coordinates))
     n = len(columns[0])
     kept = reader.complete_rows(n)
@@ -5441,9 +5485,9 @@ def checked_table(
         raise aggregate_error(reader.where(row), kind)
     if len(kept) < n:
         columns = list(map(as_doubles, select_rows(columns, kept)))
-    label = None if like else label_of(fields, coordinates, source.layout, source.options)
+    label = None if clustered else label_of(fields, coordinates, source.layout, source.options)
     units = [reader.signs.get(f, "") + fields[f].unit for f in coordinates]
-    return Table(source, like, coordinates, columns, label, kept, units)
+    return Table(source, clustered, coordinates, columns, label, kept, units)
 
 
 # == Principal components ===============================================================
@@ -5620,7 +5664,7 @@ def perpendicular(vector: Floats, directions: list[Floats]) -> Floats:
 # Uses: The plain loops; Results; Tables: options and layout; Tables: the Table.
 
 MAX_EXAMPLES = 3  # This many columns are named for a cluster or a component, and this many rows.
-TELLING_INDEX = 0.1  # Under this adjusted Rand index, classes that were only guessed are not shown.
+MIN_RAND_INDEX = 0.1  # Under this adjusted Rand index, classes that were guessed are not shown.
 
 
 def contrasts_of(result: Clustering) -> dict[int, Floats]:
@@ -5661,7 +5705,8 @@ def central_rows(result: Clustering, number: int) -> dict[int, Rows]:
     for j, rows in result.members.items():
         limit = nsmallest(number, map(distances.__getitem__, rows))[-1] * TIE_FACTOR
         near = [row for row in rows if distances[row] <= limit]
-        central[j] = sorted(near[:100], key=exact_distance)[:number]  # More would be copies.
+        # Over 100 rows are this near only if they are copies, and then the first ones win.
+        central[j] = sorted(near[:100], key=exact_distance)[:number]
     return central
 
 
@@ -5678,6 +5723,11 @@ class ClassCounts:
             self.by_class[label] += size
             self.by_cluster[j] += size
 
+    def commonest_in(self, j: int) -> str:
+        """The class that has the most rows in cluster j, the earliest there among equals."""
+        sizes = {label: size for (label, own), size in self.by_both.items() if own == j}
+        return max(sizes, key=sizes.__getitem__)
+
     def adjusted_rand(self) -> float:
         """Hubert and Arabie's index (1985) of how well the clusters match two or more classes."""
 
@@ -5691,10 +5741,14 @@ class ClassCounts:
         return 2 * (both * everyone - a * b) / ((a + b) * everyone - 2 * a * b)
 
 
-def classes_are_telling(data: Dataset, rand_index: float) -> bool:
-    """Whether to show the classes: the user named their column, or they match the clusters."""
+def classes_to_show(result: Clustering) -> ClassCounts | None:
+    """The classes' counts, if the user named their column or if they match the clusters."""
+    data = result.data
+    if not data.classes:
+        return None
+    counts = ClassCounts(data.classes, result.point_ids)
     is_asked_for = isinstance(data, Table) and bool(data.source.options.label)
-    return is_asked_for or rand_index >= TELLING_INDEX
+    return counts if is_asked_for or counts.adjusted_rand() >= MIN_RAND_INDEX else None
 
 
 # == Ids, table and report ==============================================================
@@ -5931,7 +5985,7 @@ def cluster_table(result: Clustering) -> str:
         columns.append(("medoid row", [*(str(data.index[row]) for row in result.medoids), ""]))
     if data.scaling and data.scaling.takes_logs:
         heading += "(Means are geometric: taken on log(1 + x), and converted back.)\n"
-        overall = data.scaling.undone(data.mean)
+        overall = data.scaling.in_source_units(data.mean)
     else:
         overall = tuple(map(mean_of, data.values)) if data.scaling else data.mean
     for t, values in enumerate(zip(*result.centers, overall)):
@@ -5989,15 +6043,11 @@ def rows_in_words(data: Dataset, rows: Rows) -> str:
 
 
 def class_table(result: Clustering) -> str:
-    """If the labels name classes that are telling, their Rand index and their table."""
-    labels = result.data.classes
-    if not labels:
+    """The Rand index and the table of any classes_to_show()."""
+    counts = classes_to_show(result)
+    if counts is None:
         return ""
-    counts = ClassCounts(labels, result.point_ids)
-    classes = counts.by_class
-    index = counts.adjusted_rand()
-    if not classes_are_telling(result.data, index):
-        return ""
+    classes, index = counts.by_class, counts.adjusted_rand()
     clusters = sorted(counts.by_cluster, key=lambda j: j % (result.k + 1))  # Noise comes last.
     columns = [("cluster", ["noise" if j == NOISE else str(j) for j in clusters])]
     for label in sorted(dict(classes.most_common(MAX_CLASSES))):
@@ -6532,20 +6582,14 @@ def draw_legend(
     picture: Picture, result: Clustering, listed: Ids, markers: dict[int, Marker], frame: Box
 ) -> None:
     """Draw each listed cluster's size and commonest class, and then the noise or a center."""
-    from collections import Counter
-
     x, ys = frame.right + 24, count(frame.top + 8, 18)
-    classes = result.data.classes
-    if classes:
-        index = ClassCounts(classes, result.point_ids).adjusted_rand()
-        if not classes_are_telling(result.data, index):
-            classes = ()
+    counts = classes_to_show(result)
     for j in listed:
         rows = result.members[j]
         words = f"{j}: {count_phrase(len(rows), 'row')}"
-        if classes:
-            [(label, alike)] = Counter(map(classes.__getitem__, rows)).most_common(1)
-            words += f", {alike / len(rows):.0%} {printable(label, 20)}"
+        if counts:
+            label = counts.commonest_in(j)
+            words += f", {counts.by_both[label, j] / len(rows):.0%} {printable(label, 20)}"
         y = next(ys)
         picture.marks(markers[j], [(x, y)])
         picture.text(x + 14, y, words)
@@ -6762,8 +6806,8 @@ class Job:
         self.path = ""  # The file that is being read or written, for an error to name.
         self.notes: list[str] = []  # run_command() prints these on standard error, on success.
 
-    def read(self, path: str, like: Table | None = None) -> Table:
-        """The table in a file, scaled. New rows get the columns and the scaling of like."""
+    def read(self, path: str, clustered: Table | None = None) -> Table:
+        """The table in a file, which may be "-". Any note on how it was read is kept."""
         self.path = "standard input" if path == "-" else path
         plot = self.options.plot
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
@@ -6771,8 +6815,7 @@ class Job:
                 raise UsageError("the input is a terminal; name a FILE before the number")
             if os.path.exists(plot) and os.path.samestat(os.stat(plot), os.fstat(file.fileno())):
                 raise UsageError("--plot would overwrite the input; choose another name")
-            content = File(os.path.basename(self.path), content_of(file.read))
-        table = read_file(content, self.options, like)
+            table = read_source(file, self.options, clustered, self.path)
         self.note(note_on(table))
         return table
 
@@ -6914,9 +6957,9 @@ usage: kmeans.py FILE K [options]     start from the first K rows; print ids
   --seed N                   for random starts (1 with FILE, or else fresh)
   --assign NEW               print the nearest clusters for the rows of NEW
 {SHARED_HELP}examples:
-  python kmeans.py data.txt 2
-  python kmeans.py 10 --gap < in.dat > out.dat
-  python kmeans.py iris.csv 3 --restarts 10 --output summary --plot iris.svg
+  python kmeans.py data/example.txt 2
+  python kmeans.py 3 --gap < data/six-points.dat
+  python kmeans.py data/shops.csv 2 --scale --output summary --plot shops.svg
 """
 
 
@@ -7000,7 +7043,7 @@ def cluster_file(job: Job, options: KMeansOptions) -> Text:
     if options.path:
         job.note(choice_in_words(result))
         job.caution_about(table)
-    new = job.read(options.assign, like=table) if options.assign else None
+    new = job.read(options.assign, clustered=table) if options.assign else None
     return job.finish(table, result, new)
 
 

@@ -44,12 +44,12 @@ def command(script, *arguments, python=sys.executable):
     return [python, str(ROOT / f"{script}.py"), *map(str, arguments)]
 
 
-def read(data, *options, like=None):
+def read(data, *options, clustered=None):
     """The table in some text or bytes, read as the command does with these options."""
     data = data.encode() if isinstance(data, str) else data
     parsed = kmeans.KMeansOptions()
     parsed.parse(["-", "1", *options])
-    return kmeans.read_source(io.BytesIO(data), parsed, like)
+    return kmeans.read_source(io.BytesIO(data), parsed, clustered)
 
 
 def in_threads(size, work, *arguments):

@@ -153,8 +153,10 @@ class Work(unittest.TestCase):
 
         The centers' errors grow with the rows. They are inflated here to those of a million rows.
         """
-        n, error, make_exact = 10_000, kmeans.ColumnError.error, kmeans.Run._make_exact
-        inflated = mock.patch.object(kmeans.ColumnError, "error", lambda *of: 10_000 * error(*of))
+        n, error, make_exact = 10_000, kmeans.MeanErrorBound.error, kmeans.Run._make_exact
+        inflated = mock.patch.object(
+            kmeans.MeanErrorBound, "error", lambda *of: 10_000 * error(*of)
+        )
         sizes = []
 
         def counting(run, clusters):
@@ -188,7 +190,7 @@ class Margins(unittest.TestCase):
         self.assert_caught(mock.patch.object(kmeans, "LANE_ERROR", 0))
 
     def test_the_margin_for_a_centers_error(self):
-        self.assert_caught(mock.patch.object(kmeans.ColumnError, "error", lambda *_: 0))
+        self.assert_caught(mock.patch.object(kmeans.MeanErrorBound, "error", lambda *_: 0))
 
     def test_the_movements_of_the_margins(self):
         def halved(margins, *arguments, advance=kmeans.Margins._advance):

@@ -586,7 +586,7 @@ class Tables(Reading):
         pandas = ",0,1\n0,1.5,20\n1,3,4.25\n"
         self.assert_points(pandas, [(1.5, 20), (3, 4.25)], "--columns 0,1")
         for new in (pandas, ",1,0\n0,20,1.5\n1,4.25,3\n"):
-            table = read(new, like=read(pandas))
+            table = read(new, clustered=read(pandas))
             self.assertEqual(list(zip(*table.columns)), [(1.5, 20), (3, 4.25)])
 
     def test_one_column(self):

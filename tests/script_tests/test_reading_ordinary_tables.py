@@ -90,12 +90,12 @@ class OrdinaryTables(unittest.TestCase):
             written = "".join(kmeans.table_with_ids(table, [0] * table.n))
             self.assertEqual(list(zip(*read(written).columns)), points)
             other_remark = "# " + " ".join(["new"] * len(names))
-            new = read(f"{other_remark}\n{rows}", like=table)
+            new = read(f"{other_remark}\n{rows}", clustered=table)
             self.assertEqual(list(zip(*new.columns)), points)
 
     def test_a_remark_is_a_header_if_the_user_says_so_and_can_match_new_rows(self):
         text = "# x id y\n1.5 71 20\n2.5 19 30\n"
         self.assertEqual(read(text).names, ["x", "id", "y"])
         self.assertEqual(read(text, "--header").names, ["x", "y"])
-        new = read("# y x id\n4.5 3.5 8\n", like=read(text))
+        new = read("# y x id\n4.5 3.5 8\n", clustered=read(text))
         self.assertEqual(list(zip(*new.columns)), [(3.5, 8, 4.5)])

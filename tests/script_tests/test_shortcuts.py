@@ -126,7 +126,7 @@ OTHER_NUMBERS = """
 
     MAX_VALUES MAX_BYTES MAX_MAGNITUDE MAX_SCORED_CLUSTERS MAX_ROUNDING_SHARE
 
-    MAX_EXAMPLES TELLING_INDEX PAGE_WIDTH NAME_WIDTH MAX_CLASSES MIN_CONTRAST DOMINANT_SHARE
+    MAX_EXAMPLES MIN_RAND_INDEX PAGE_WIDTH NAME_WIDTH MAX_CLASSES MIN_CONTRAST DOMINANT_SHARE
     PANEL_WIDTH MAX_NAMED_ROWS MAX_MARKED_CENTERS MAX_DENDROGRAM_LEAVES MAX_LEGEND_CLUSTERS
     MAX_PROFILE_COLUMNS EQUAL_UNITS_RATIO TOUCHING_PIXELS
 
@@ -339,7 +339,7 @@ class Reading(ShortcutTest):
                 cells = [cell.translate(marks) for cell in cells] + ["NA", "...", ""]
                 text = "x;y\n" + "".join(f"{cell};{'0.5'.translate(marks)}\n" for cell in cells)
                 quick = list(read(text, "--skip-missing").values[0])
-                with mock.patch.object(kmeans.Field, "values", return_value=((), ())):
+                with mock.patch.object(kmeans.TextField, "values", return_value=((), ())):
                     self.assertEqual(quick, list(read(text, "--skip-missing").values[0]))
 
     def test_lines_that_are_split_without_csv(self):
