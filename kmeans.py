@@ -2500,9 +2500,7 @@ SAMPLE_SIZE = 32  # About this many points are looked at, to judge a block or th
 # NEIGHBOR_RANK-th nearest in the sample.
 OUTLIER_FACTOR = 16
 NEIGHBOR_RANK = 5
-# Copies of a point repay a block of their own if there are this many, in all and in the sample.
-MIN_COPIES = 100
-MIN_SAMPLED_COPIES = 4
+MIN_SAMPLED_COPIES = 4  # Fewer copies of a point in a block's sample could be there by chance.
 
 
 class Block:
@@ -2534,28 +2532,34 @@ def blocks_of(columns: Columns, workers: Workers) -> Iterator[Block]:
             continue
         own = select_rows(columns, rows)
         block = Block(own if isinstance(rows, range) else list(map(as_doubles, own)), rows)
-        if is_inside := dense_part_of(block):
+        if is_inside := dense_part_of(block, block_size(columns)):
             stack.append(list(compress(rows, is_inside)))
             stack.append(list(compress(rows, map(not_, is_inside))))
         else:
             yield block
 
 
-def dense_part_of(block: Block) -> list[bool]:
+def block_size(columns: Columns) -> int:
+    """About how many of these points a block should have."""
+    return BLOCK_ROWS + isqrt(len(columns[0]))
+
+
+def dense_part_of(block: Block, usual_size: int) -> list[bool]:
     """For each point, whether it is in a part far smaller than the block; or [] if there is none.
 
     Fixed-point scores are rounded to a share of the block's radius. So one outlier, or a fill value
     such as -9999, would put all the points that are near each other in doubt.
 
-    Many copies of one point are such a part too, as in amounts that are mostly 0. Several centers
-    often start on them, and then they tie in every pass. Alone in a block, they are settled once.
+    Copies of one point are such a part too, if they would fill a block of the usual size, as in
+    amounts that are mostly 0. Several centers often start on them, and then tie in every pass.
+    Alone in a block, the copies are all settled at once.
     """
     if block.is_one_point:
         return []
     step = len(block.rows) // SAMPLE_SIZE + 1
     sample = points_at(block.columns, range(0, len(block.rows), step))
     usual, copies = max(members_of(sample).items(), key=lambda item: len(item[1]))
-    if len(copies) >= max(MIN_SAMPLED_COPIES, MIN_COPIES / step):
+    if len(copies) >= MIN_SAMPLED_COPIES and len(copies) * step >= usual_size:
         return list(map(eq, zip(*block.columns), repeat(usual)))
     for point in sample[:3]:
         distances = sorted(filter(None, map(dist, sample, repeat(point))))
@@ -2574,7 +2578,7 @@ def split_rows(columns: Columns, rows: Rows, shares: int = 1) -> Sequence[Rows]:
     a multiple of shares where it can be, so that workers get equal loads.
     """
     n = len(rows)
-    size = BLOCK_ROWS + isqrt(len(columns[0]))
+    size = block_size(columns)
     wanted = max(shares, round(n / size))
     if wanted < 3 and shares == 1:
         return [rows]

@@ -90,7 +90,7 @@ def kmeans_agrees(seed):
         "SAMPLE_SIZE": rng.choice([2, 32]),
     }
     if seed % 2:
-        sizes |= {"MIN_COPIES": 1, "MIN_SAMPLED_COPIES": 2}
+        sizes |= {"MIN_SAMPLED_COPIES": 2}
     if rng.random() < 0.5:
         sizes |= {
             "MARGIN_PASSES": rng.randint(1, 3),

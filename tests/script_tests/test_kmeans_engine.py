@@ -148,6 +148,13 @@ class Work(unittest.TestCase):
             fetched = sum(len(call.args[1]) for call in spy.call_args_list)
             self.assertLess(fetched, 1.5 * len(points), (usual, d))
 
+    def test_values_that_each_have_some_copies_get_no_blocks_of_their_own(self):
+        """Such as prices in cents. Every block costs time in every pass."""
+        rng = Random(1)
+        prices = [rng.randrange(200) / 100 for _ in range(30_000)]
+        blocks = list(kmeans.blocks_of([prices], kmeans.SERIAL))
+        self.assertLess(len(blocks), 2 * len(prices) / kmeans.block_size([prices]))
+
     def test_skewed_amounts_seldom_need_exact_centers(self):
         """Making a center exact adds up all its members again, which costs more than a pass.
 

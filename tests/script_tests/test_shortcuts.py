@@ -29,7 +29,6 @@ ENGINE = {
     "SAMPLE_SIZE": [2, 500],
     "OUTLIER_FACTOR": [2, HUGE],
     "NEIGHBOR_RANK": [1, 99],
-    "MIN_COPIES": [1, HUGE],
     "MIN_SAMPLED_COPIES": [2, HUGE],
     "HUGE_FACTOR": [1, HUGE],
     "MAX_DOUBTS": [0, HUGE],
@@ -198,7 +197,7 @@ class KMeans(ShortcutTest):
             results = [kmeans.kmeans(points, 7) for points in inputs]
             self.assertEqual([(result.ids, result.centers) for result in results], expected)
 
-        small = {"BLOCK_ROWS": 20, "MIN_COPIES": 5, "MARGIN_WORK": 20, "MARGIN_ROWS": 5}
+        small = {"BLOCK_ROWS": 20, "MARGIN_WORK": 20, "MARGIN_ROWS": 5}
         self.assert_holds(ENGINE, check, **small)
 
     def test_the_wcss_that_compares_runs(self):
