@@ -65,6 +65,17 @@ class Medoids(unittest.TestCase):
                 reference.total_distance(points, reference.medoids(points, k)),
             )
 
+    def test_each_points_nearest_two_medoids_are_right_after_every_swap(self):
+        rng, points = Random(1), sample("uniform", 40, 2)
+        chosen = kmeans.MedoidSet(kmeans.dataset_of(points))
+        for turn, row in enumerate(rng.sample(range(40), 25)):
+            chosen.place(turn % 5, row)
+            if turn > 0:
+                for i, point in enumerate(points):
+                    distances = sorted(math.dist(point, points[row]) for row in chosen.rows)
+                    kept = [chosen.nearest_distances[i], chosen.second_distances[i]]
+                    self.assertEqual(kept, distances[:2])
+
     def test_no_swap_helps_and_each_row_is_with_its_nearest_medoid(self):
         for seed in range(60):
             rng = Random(seed)

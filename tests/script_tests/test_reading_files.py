@@ -525,6 +525,18 @@ class Tables(Reading):
             self.assert_points(f"x,{name}\n1.5,4\n2.5,9\n7,5\n", [(1.5, 4), (2.5, 9), (7, 5)])
         self.assert_points("x,time\n1.5,202399\n2.5,201001\n", [(1.5, 202399), (2.5, 201001)])
 
+    def test_a_gap_changes_no_columns_role(self):
+        for name, cell, names in [
+            ("target", "2.5", ["x", "target"]),
+            ("target", "2", ["x"]),
+            ("code", "0.25", ["x", "code"]),
+            ("date", "20230131", ["x"]),
+            ("date", "17", ["x", "date"]),
+        ]:
+            for other in (cell, "NA"):
+                text = f"x,{name}\n7,{cell}\n3,{other}\n5,{cell}\n"
+                self.assertEqual(read(text, "--skip-missing").names, names, text)
+
     def test_a_rare_number_among_names_is_a_name(self):
         for text in ("k,x\n808,7\n" + "a,7\n" * 8, "k,x\n" + "a,7\n" * 3000 + "808,7\n"):
             self.assertEqual((read(text).names, read(text).label), (["x"], 0))
