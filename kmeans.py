@@ -1255,7 +1255,7 @@ class Clustering:
 
     @cached_property
     def members(self) -> Members:
-        """By id, the rows of each cluster that has any."""
+        """By id, each cluster's positions among the points, which omit any skipped row."""
         return {j: rows for j, rows in members_of(self.point_ids).items() if j != NOISE}
 
     @cached_property

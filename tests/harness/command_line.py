@@ -75,7 +75,8 @@ def cases_by_job(named_jobs: Sequence[str], for_our_scripts: bool) -> dict[str, 
     lacking = [job for job in cases if not cases[job]]
     if lacking and (named_jobs or lacking == jobs):
         job = lacking[0] if named_jobs else "JOB"
-        raise SetupError(f"no cases in {folders[0]}: each is NAME.txt with NAME.{job}-K.out")
+        output = f"NAME.{job}-{'EPS' if job == 'dbscan' else 'K'}.out"
+        raise SetupError(f"no cases in {folders[0]}: each is NAME.txt with {output}")
     return {job: found for job, found in cases.items() if found}
 
 
@@ -94,7 +95,7 @@ def grade_class(
 ) -> None:
     """Grade each submission in the folder on one job."""
     if len(programs) != 1:
-        raise SetupError(f"CLASS needs a JOB, one of {', '.join(reference.JOBS)}")
+        raise SetupError(f"CLASS needs a JOB, and takes just one of {', '.join(reference.JOBS)}")
     [(job, cases)] = cases_by_job(list(programs), for_our_scripts=False).items()
     class_csv.print_grades(folder, programs[job], cases, argv, limits)
 

@@ -56,30 +56,31 @@ For another name, write JOB=PROGRAM, as in gap=KMeansGap for KMeansGap.java or
 KMeansGap.py. Without CLASS, that program is looked for in the current folder.
 
 Settings, as in "CASES=folder sh tests/autograde.sh kmeans ./mine":
-  CLASS          a folder with a subfolder for each submission. Prints CSV with the
-                 columns submission,passed,cases,diagnosis, and the status is 0
-                 once all are graded. COMMAND runs inside each subfolder
+  CLASS          a folder with a subfolder for each submission, to grade on one
+                 job. Prints CSV with the columns submission,passed,cases,diagnosis,
+                 and the status is 0 once all are graded. COMMAND runs inside each
+                 subfolder
   RESULTS        a file in which to write Gradescope's results.json, with a point
-                 for each case. The submission is the current folder. JOB may be a
-                 list with commas. The results of your own CASES stay hidden until
-                 you publish the grades; only the diagnosis is shown at once
-  CASES          a folder of your own cases. A case is the input NAME.txt or
-                 NAME.dat, and a right output NAME.JOB-K.out (or -EPS), which this
-                 prints:
-                     python tests/reference.py JOB NAME.txt K
-                 A wrong output ends the run with status 2. The check of gap, and
-                 of over 2,000 values, needs this project's scripts beside tests.
-                 Where rounding decides, the ids of any right arithmetic pass, up
-                 to 5,000 rows. A start that is not random shows only with K of 8
-                 or more, on up to 1,000 rows. For restarts and gap, take data on
-                 which about 6 runs in 10 or more reach the best WCSS, or right
-                 programs will fail by chance
+                 for each case. JOB may be a list with commas. The submission is the
+                 current folder, so go there, and call this script by its full path
+  CASES          a folder of your own cases, to use in place of those in data/cases.
+                 For both, copy those into it. It needs a case for each JOB. A case
+                 is an input, NAME.txt or NAME.dat, and its right output. The name
+                 of the output has the job, and then K or EPS:
+                     python tests/reference.py kmeans a.txt 2 > a.kmeans-2.out
+                 If that output is wrong, the run ends with status 2. For gap, or
+                 over 2,000 values, that check needs kmeans.py and dbscan.py beside
+                 tests. Where rounding decides, the ids of any right arithmetic
+                 pass, up to 5,000 rows. A start that is not random shows only with
+                 K of 8 or more, on up to 1,000 rows. For restarts and gap, take
+                 data on which about 6 runs in 10 or more reach the best WCSS, or
+                 right programs will fail by chance
   LIMIT_SECONDS  in place of 20
   LIMIT_MB       in place of 1024. On Windows, memory is not measured
   PYTHON         the interpreter for the harness, this project's scripts and the
                  Python programs that are found: 3.9 or later
 
-For Gradescope, zip the folders tests and data with a setup.sh that installs
+For Gradescope, zip tests, data and the two scripts with a setup.sh that installs
 Python 3.9 or later and a JDK, and with this run_autograder:
 
     #!/bin/sh
@@ -90,6 +91,10 @@ Python 3.9 or later and a JDK, and with this run_autograder:
 DBSCAN is optional in the first assignment. To require it, write kmeans,dbscan in
 place of kmeans. For the second assignment, name its three programs, as in
 forgy=KMeans,restarts=KMeansIterated,gap=KMeansGap.
+
+For secret cases, zip their folder too, and export CASES=/autograder/source/FOLDER.
+Their results stay hidden until you publish the grades. Only the diagnosis is shown
+at once.
 
 Gradescope's default container has 768 MB and 10 minutes, which is less than the
 limits above allow. In the assignment's settings, choose 1.5 GB or more, a whole
