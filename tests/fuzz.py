@@ -36,7 +36,7 @@ OPTIONS = [
     "--columns 1-2",
     "--skip-missing --standardize",
 ]
-ADVICE = r"--label \w+|--(?:no-)?header|(?:--skip-missing )?--exclude [-\d,]+|--skip-missing"
+ADVICE = r"--exclude [\d,-]*\d(?: --skip-missing)?|--label \w+|--[a-z-]+"
 
 
 def damaged(rng):
