@@ -1923,7 +1923,9 @@ def dataset_of(
     wanted: Rows = range(len(frame.columns))
     if clustered and are_comparable(clustered.names, frame.names):
         wanted = positions_of(clustered.names, frame.names)
-    units = [frame.units[t] for t in wanted] if frame.units else ()
+    units: Cells = ()
+    if isinstance(points, Dataset) and points.units:
+        units = [points.units[t] for t in wanted]
     scaling = inherited_scaling(clustered, len(wanted), units) if clustered else None
     names = [frame.names[t] for t in wanted] if frame.names else ()
     values = list(map(frame.numbers_in, wanted))
@@ -1962,10 +1964,9 @@ class Frame:
         self.names: Cells = ()
         self.columns: Sequence[Sequence[object]]
         self.arrays: Sequence[object] = ()  # The columns as a library holds them, with their types.
-        self.units: Cells = ()
         self.declared: dict[int, str] = {}  # By column, a type that its items would not show.
         if isinstance(source, Dataset):
-            self.names, self.columns, self.units = source.names, source.values, source.units
+            self.names, self.columns = source.names, source.values
         elif pairs:
             self.names = [str(name) for name, _ in pairs]
             self.arrays = [array for _, array in pairs]

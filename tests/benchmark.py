@@ -143,19 +143,19 @@ def scipy(line, path):
 
 
 def installed_peers():
-    """By name, the function that gives each peer's command."""
+    """Each peer's name, and the function that gives its command."""
     peers = [("SciPy", "scipy", scipy), ("scikit-learn", "sklearn", scikit_learn)]
-    return {name: peer for name, module, peer in peers if importlib.util.find_spec(module)}
+    return [(name, peer) for name, module, peer in peers if importlib.util.find_spec(module)]
 
 
-def run_cases(folder, cases, with_peers=False):
+def run_cases(folder, cases, peers=()):
     for shape, n, d, lines in cases:
         path = write(folder / "rows", shape, n, d)
         for line in lines.split("; "):
             cost = timed(ours(line, path))
             remarks = []
-            for name, peer in installed_peers().items() if with_peers and cost else ():
-                if (argv := peer(line, path)) and (theirs := timed(argv)):
+            for name, peer in peers:
+                if cost and (argv := peer(line, path)) and (theirs := timed(argv)):
                     remarks.append(f"{name} {theirs[0]:.2f} s, {theirs[0] / cost[0]:.1f}x ours")
             show(f"{shape} {n:,} x {d}: {line}", cost, "; ".join(remarks))
 
@@ -204,7 +204,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         parts = {
-            "peers": lambda: run_cases(folder, PEERS, with_peers=True),
+            "peers": lambda: run_cases(folder, PEERS, installed_peers()),
             "features": lambda: [features(folder, options.rows * factor) for factor in (1, 100)],
             "shapes": lambda: run_cases(folder, SHAPES),
             "growth": lambda: run_cases(folder, GROWTH),

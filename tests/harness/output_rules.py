@@ -131,10 +131,11 @@ def check_start(report: Report, points: Points, is_ours: bool) -> None:
         "the last K rows": points[-k:],
         "evenly spaced rows": points[:: n // k][:k],
     }
-    for rows, centers in fixed_starts.items():
-        if report.ids == reference.last_pass(points, centers)[0]:
+    ids_from = {rows: reference.last_pass(points, start)[0] for rows, start in fixed_starts.items()}
+    for rows, ids in ids_from.items():
+        if report.ids == ids:
             raise Fault(f"the ids are those of a start from {rows}", "start-is-not-random")
-    if is_ours and k < n and are_same_groups(report.ids, reference.kmeans(points, k)):
+    if is_ours and k < n and are_same_groups(report.ids, ids_from["the first K rows"]):
         raise Fault("the groups are those of a start from the first K rows", "start-is-not-random")
 
 

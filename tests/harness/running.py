@@ -113,8 +113,7 @@ def size_of(stream: IO[bytes]) -> int:
 
 def last_text(stream: IO[bytes], most_bytes: int) -> str:
     """The text in a binary file. Of a file with more than most_bytes, only the end."""
-    size = stream.seek(0, os.SEEK_END)
-    stream.seek(max(0, size - most_bytes))
+    stream.seek(max(0, size_of(stream) - most_bytes))
     return stream.read(most_bytes).decode(errors="replace")
 
 
